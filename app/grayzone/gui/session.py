@@ -18,6 +18,7 @@ from grayzone.project.themes import ThemeCalls
 from grayzone.store.answers import Answers
 
 _MOST_ROWS_INLINE = 10_000
+_POLL_MILLISECONDS = 1500
 
 
 class Session(QObject):
@@ -33,6 +34,7 @@ class Session(QObject):
     rubric_changed = Signal()
     debates_changed = Signal()
     outdated = Signal()  # The file has gained rows or was replaced, so it must be opened again.
+    polled = Signal()  # The file has been checked for what other programs did.
     project_made = Signal(object)  # The path of another project, which is to be opened.
     announced = Signal(str)
     noted = Signal(str)  # Like `announced`, for what must stay in sight until it is dismissed.
@@ -61,8 +63,8 @@ class Session(QObject):
         if predicts:
             self._show_kept_prediction()
         # Another window or a script may be labeling the same file.
-        self._watch = QTimer(self, interval=1500)
-        self._watch.timeout.connect(self.catch_up)
+        self._watch = QTimer(self, interval=_POLL_MILLISECONDS)
+        self._watch.timeout.connect(self.poll)
         self._watch.start()
         self._soon = QTimer(self, singleShot=True)
         self._soon.timeout.connect(self.catch_up)
@@ -197,6 +199,10 @@ class Session(QObject):
             self.refit()
         self.row_labels = full.blind(self.project.labeler, self._waiting()) if self.blind else full
         self.labels_changed.emit()
+
+    def poll(self) -> None:
+        self.catch_up()
+        self.polled.emit()
 
     def catch_up_soon(self) -> None:
         self._soon.start()

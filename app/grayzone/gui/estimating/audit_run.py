@@ -304,7 +304,7 @@ class AuditRun(QObject):
 def _outlook(
     auditing: Auditing, by: Sequence[str], rows: Subset, margin: float | None, latest: RowLabels | None
 ) -> _Outlook:
-    """Return the audit's outlook by the `latest` prediction, or without one, by the newest fit."""
+    """Return the audit's outlook by the `latest` prediction. If that is None, fit the model first."""
     auditor = auditing.auditor(by, rows, latest)
     answers, following = auditor.estimator.row_labels.answers, auditing.following_round(auditor, margin)
     return _Outlook(

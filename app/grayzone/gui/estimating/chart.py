@@ -13,7 +13,7 @@ from PySide6.QtWidgets import (
 )
 
 from grayzone.estimating.units import win_rate_cell
-from grayzone.gui.estimating.dots import Dot, Scale, telling_parts
+from grayzone.gui.estimating.dots import Axis, Dot, telling_parts
 from grayzone.gui.widgets import theme
 from grayzone.gui.widgets.tables import Index, style_table, text_item
 from grayzone.gui.widgets.text import one_line
@@ -34,7 +34,7 @@ class DotChart(QTableWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.scale: Scale | None = None
+        self.axis: Axis | None = None
         self.is_grid = self.is_matrix = False
         self._dots: dict[tuple[int, int], Dot] = {}
         self.setHorizontalHeader(_Header(self, Qt.Orientation.Horizontal))
@@ -57,35 +57,35 @@ class DotChart(QTableWidget):
     def dot_at(self, line: int, at: int) -> Dot | None:
         return self._dots.get((line, at))
 
-    def show_lines(self, title: str, figure: str, dots: Sequence[Dot], scale: Scale) -> None:
+    def show_lines(self, title: str, figure: str, dots: Sequence[Dot], axis: Axis) -> None:
         """Show a line for each dot, in the order given."""
         titles = [title, "", f"{figure} (95% interval)", "Rank"][: 4 if any(dot.ranks for dot in dots) else 3]
-        self._reset(len(dots), len(titles), scale, is_grid=False)
+        self._reset(len(dots), len(titles), axis, is_grid=False)
         self.setHorizontalHeaderLabels(list(map(one_line, titles)))
         names = telling_parts([dot.name for dot in dots], _LONGEST_BESIDE)
         for line, dot in enumerate(dots):
-            texts = names[line], "", dot.words(scale.unit), dot.rank_words
+            texts = names[line], "", dot.words(axis.unit), dot.rank_words
             for at, text in enumerate(texts[: len(titles)]):
                 self._put(line, at, text, dot)
         self._fit()
 
     def show_grid(
-        self, down: Sequence[str], across: Sequence[str], cells: dict[tuple[int, int], Dot], scale: Scale
+        self, down: Sequence[str], across: Sequence[str], cells: dict[tuple[int, int], Dot], axis: Axis
     ) -> None:
         """Show a dot in each cell. The keys of `cells` are places in `down` and `across`."""
-        self._reset(len(down), len(across), scale, is_grid=True)
+        self._reset(len(down), len(across), axis, is_grid=True)
         # The names are in the headers, which stay in sight while the cells scroll.
         for at, item in enumerate(_titles(across, _LONGEST_ABOVE)):
             self.setHorizontalHeaderItem(at, item)
         for line, item in enumerate(_titles(down, _LONGEST_BESIDE)):
             self.setVerticalHeaderItem(line, item)
         for (line, at), dot in sorted(cells.items()):
-            self._put(line, at, dot.words(scale.unit, brief=True), dot)
+            self._put(line, at, dot.words(axis.unit, brief=True), dot)
         self._fit()
 
-    def show_matrix(self, names: Sequence[str], cells: dict[tuple[int, int], Dot], scale: Scale) -> None:
+    def show_matrix(self, names: Sequence[str], cells: dict[tuple[int, int], Dot], axis: Axis) -> None:
         """Show a grid of percentages between each two names, small enough for twenty of them."""
-        self._reset(len(names), len(names), scale, is_grid=True)
+        self._reset(len(names), len(names), axis, is_grid=True)
         self.is_matrix = True
         for at, (name, item) in enumerate(zip(names, _titles(names, _LONGEST_BESIDE), strict=True)):
             item.setText(f"{at + 1}. {item.text()}")
@@ -110,8 +110,8 @@ class DotChart(QTableWidget):
         if dot := self.dot_at(line, at):
             self.chosen.emit(dot)
 
-    def _reset(self, lines: int, columns: int, scale: Scale, *, is_grid: bool) -> None:
-        self.scale, self.is_grid, self._dots = scale, is_grid, {}
+    def _reset(self, lines: int, columns: int, axis: Axis, *, is_grid: bool) -> None:
+        self.axis, self.is_grid, self._dots = axis, is_grid, {}
         self.is_matrix = False
         self.clear()
         self.setRowCount(lines)
@@ -119,8 +119,8 @@ class DotChart(QTableWidget):
         self.verticalHeader().setVisible(is_grid)
 
     def _put(self, line: int, at: int, text: str, dot: Dot) -> None:
-        assert self.scale is not None
-        said = dot.description(self.scale.unit)
+        assert self.axis is not None
+        said = dot.description(self.axis.unit)
         item = text_item(text, tip=said)
         item.setData(Qt.ItemDataRole.AccessibleTextRole, said)
         self.setItem(line, at, item)
@@ -175,15 +175,15 @@ class _Header(QHeaderView):
     def paintSection(self, painter: QPainter, rect: QRect, index: int) -> None:
         chart, box, colors = self._chart, QRectF(rect), theme.colors()
         painter.fillRect(QRectF(box.left(), box.bottom() - 1, box.width(), 1), QColor(colors.line))
-        if index != _PLOT_COLUMN or chart.is_grid or chart.scale is None:
+        if index != _PLOT_COLUMN or chart.is_grid or chart.axis is None:
             title = str(self.model().headerData(index, self.orientation()))
             is_number = chart.is_matrix and self.orientation() == Qt.Orientation.Horizontal
             ink = colors.text if chart.is_grid else colors.muted
             _write(painter, _padded(box), title, ink, _CENTER if is_number else _LEFT)
             return
         painter.setPen(QColor(colors.muted))
-        for tick, words in chart.scale.ticks:
-            around = QRectF(_x(_track(box), chart.scale, tick) - 40, box.top(), 80, box.height())
+        for tick, words in chart.axis.ticks:
+            around = QRectF(_x(_track(box), chart.axis, tick) - 40, box.top(), 80, box.height())
             painter.drawText(around, Qt.AlignmentFlag.AlignCenter, words)
 
 
@@ -194,8 +194,8 @@ class _Painter(QStyledItemDelegate):
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         chart, box, colors = self._chart, QRectF(option.rect), theme.colors()
-        dot, scale, text = chart.dot_at(index.row(), index.column()), chart.scale, index.data() or ""
-        assert scale is not None
+        dot, axis, text = chart.dot_at(index.row(), index.column()), chart.axis, index.data() or ""
+        assert axis is not None
         is_current = chart.hasFocus() and index.row() == chart.currentRow()
         is_current &= not chart.is_grid or index.column() == chart.currentColumn()
         ink = colors.muted if dot and not dot.is_measured else colors.text
@@ -208,12 +208,12 @@ class _Painter(QStyledItemDelegate):
                 painter.fillRect(box.adjusted(1, 1, 0, 0), theme.data_color(dot.color, strength))
             _write(painter, box, text, ink, _CENTER)
         elif dot and chart.is_grid:
-            _draw_cell(painter, box.adjusted(1, 1, -1, -1), dot, scale, text, ink)
+            _draw_cell(painter, box.adjusted(1, 1, -1, -1), dot, axis, text, ink)
         elif dot and index.column() == _PLOT_COLUMN:
-            for tick, _ in scale.ticks:
-                at = round(_x(_track(box), scale, tick))
+            for tick, _ in axis.ticks:
+                at = round(_x(_track(box), axis, tick))
                 painter.fillRect(QRectF(at, box.top(), 1, box.height()), theme.data_color(colors.faint, 70))
-            _draw_dot(painter, _track(box), dot, scale, 4.5)
+            _draw_dot(painter, _track(box), dot, axis, 4.5)
         else:
             _write(painter, _padded(box), text, ink)
         if is_current and chart.is_grid:
@@ -223,22 +223,22 @@ class _Painter(QStyledItemDelegate):
         painter.restore()
 
 
-def _draw_cell(painter: QPainter, box: QRectF, dot: Dot, scale: Scale, text: str, ink: str) -> None:
+def _draw_cell(painter: QPainter, box: QRectF, dot: Dot, axis: Axis, text: str, ink: str) -> None:
     """Draw a cell of the grid: its figure, and under that its dot and its ranks."""
     if dot.figure and dot.is_measured:
-        painter.fillRect(box, theme.data_color(dot.color, round(8 + 56 * scale.share(dot.figure.estimate))))
+        painter.fillRect(box, theme.data_color(dot.color, round(8 + 56 * axis.share(dot.figure.estimate))))
     half, inner = box.height() / 2, _padded(box)
     upper, lower = inner.adjusted(0, 1, 0, -half), inner.adjusted(0, half, 0, -1)
     _write(painter, upper, text, ink)
     _write(painter, lower, dot.rank_words, theme.colors().muted, _RIGHT)
     track = lower.adjusted(3, 0, -painter.fontMetrics().horizontalAdvance("00 to 00") - _PADDING, 0)
     if dot.figure:
-        axis = QRectF(track.left(), track.center().y() - 0.5, track.width(), 1)
-        painter.fillRect(axis, QColor(theme.colors().faint))
-    _draw_dot(painter, track, dot, scale, 3)
+        line = QRectF(track.left(), track.center().y() - 0.5, track.width(), 1)
+        painter.fillRect(line, QColor(theme.colors().faint))
+    _draw_dot(painter, track, dot, axis, 3)
 
 
-def _draw_dot(painter: QPainter, track: QRectF, dot: Dot, scale: Scale, radius: float) -> None:
+def _draw_dot(painter: QPainter, track: QRectF, dot: Dot, axis: Axis, radius: float) -> None:
     """Draw a measured figure as a full dot on its interval, and a guess as a gray ring."""
     if dot.figure is None:
         return
@@ -247,11 +247,11 @@ def _draw_dot(painter: QPainter, track: QRectF, dot: Dot, scale: Scale, radius: 
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     if dot.is_measured:
         painter.setPen(QPen(color, 2))
-        low, high = (_x(track, scale, end) for end in (dot.figure.low, dot.figure.high))
+        low, high = (_x(track, axis, end) for end in (dot.figure.low, dot.figure.high))
         painter.drawLine(QLineF(low, middle, high, middle))
     painter.setPen(QPen(color, 1.2))
     painter.setBrush(color if dot.is_measured else QColor(colors.surface))
-    painter.drawEllipse(QPointF(_x(track, scale, dot.figure.estimate), middle), radius, radius)
+    painter.drawEllipse(QPointF(_x(track, axis, dot.figure.estimate), middle), radius, radius)
 
 
 def _write(painter: QPainter, box: QRectF, text: str, ink: str, align: Qt.AlignmentFlag = _LEFT) -> None:
@@ -269,5 +269,5 @@ def _track(box: QRectF) -> QRectF:
     return box.adjusted(20, 0, -24, 0)
 
 
-def _x(track: QRectF, scale: Scale, value: float) -> float:
-    return track.left() + scale.share(value) * track.width()
+def _x(track: QRectF, axis: Axis, value: float) -> float:
+    return track.left() + axis.share(value) * track.width()

@@ -1,7 +1,6 @@
 """The commands that start an audit, a second reading or a second look."""
 
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
@@ -35,8 +34,6 @@ _SECOND_LOOK_ROWS = 40
 
 
 class Checks(QObject):
-    """The commands that check labels."""
-
     hand_out_asked = Signal()  # For the latest audit.
     changed = Signal()  # An audit has begun or ended.
 
@@ -63,10 +60,7 @@ class Checks(QObject):
         commands.bind(self, audit=self.audit, second_look=self._second_look)
         self._was_open = self.is_open()
         self.changed.connect(self._note_if_open)
-        # Ending an audit changes no label, so the session does not tell of it.
-        watch = QTimer(self, interval=1500)
-        watch.timeout.connect(self._follow_other_programs)
-        watch.start()
+        session.polled.connect(self._follow_other_programs)
 
     @property
     def kind(self) -> QuestionKind:
@@ -93,7 +87,7 @@ class Checks(QObject):
         if self.is_open():
             self._run.resume()
         elif self.unread_rows():
-            self._navigator.follow(self._as_audit(Auditing.of(self._session.project).awaited_rows()))
+            self.read_blind(Auditing.of(self._session.project).awaited_rows())
         else:
             self.start_audit()
 
@@ -111,7 +105,7 @@ class Checks(QObject):
         self._run.finish()
 
     def hand_out(self) -> None:
-        """Give the unfinished audit to colleagues. In place of one in rounds, they get one large round."""
+        """Give the unfinished audit to colleagues. If it comes in rounds, draw one large round for them."""
         auditing = Auditing.of(self._session.project)
         if audit := auditing.open_audit():
             self._navigator.follow(None)
@@ -134,8 +128,10 @@ class Checks(QObject):
             subset if rows is None else rows, tuple(by) or columns, for_colleagues=for_colleagues
         )
 
-    def serve_skipped(self, rows: list[int]) -> None:
-        self._navigator.follow(self._as_audit(rows))
+    def read_blind(self, rows: list[int]) -> None:
+        """Serve rows that an audit has drawn and still waits for."""
+        audit = Worklist.to_read(self._session, "Audit", rows, BLIND_HINT, blind=True)
+        self._navigator.follow(replace(audit, offers=lambda: {"Hand out…": self.hand_out_asked.emit}))
 
     def lacking_tags(self) -> list[int]:
         return Auditing.of(self._session.project).lacking_tags(every_audit=True)
@@ -143,7 +139,7 @@ class Checks(QObject):
     def read_for_new_tags(self) -> None:
         """Serve the audits' rows that were read before some tag was there, in the order that they came."""
         rows = self.lacking_tags()
-        self._navigator.follow(replace(self._as_audit(rows), hint=lambda _: NEW_TAG_HINT, offers=dict))
+        self._navigator.follow(Worklist.to_read(self._session, "Audit", rows, NEW_TAG_HINT, blind=True))
 
     def read_again(self) -> None:
         """Serve the labels that are older than the rubric: the audits' first, and later the others."""
@@ -179,14 +175,13 @@ class Checks(QObject):
         """Leave an audit that was finished elsewhere, whether it is being read or is paused."""
         if is_user_waiting() or self._session.was_replaced:
             return
-        with suppress(GrayzoneError):  # The session reports a file that cannot be read.
-            worklist = self._navigator.worklist
-            if worklist and worklist.blind and not worklist.ran_out and not worklist.waiting():
-                self._navigator.finish_worklist(FINISHED_ELSEWHERE)
-            if self.is_open() != self._was_open:
-                self._session.catch_up()
-                self._run.follow_file()
-                self.changed.emit()
+        worklist = self._navigator.worklist
+        if worklist and worklist.blind and not worklist.ran_out and not worklist.waiting():
+            self._navigator.finish_worklist(FINISHED_ELSEWHERE)
+        # Ending an audit changes no label, so no other signal tells of it.
+        if self.is_open() != self._was_open:
+            self._run.follow_file()
+            self.changed.emit()
 
     def _offer_audit(self, subset: Subset, columns: tuple[str, ...], *, for_colleagues: bool) -> None:
         if self._session.answers.read.all():
@@ -218,23 +213,13 @@ class Checks(QObject):
             if dialogs.ask_form(self._parent, "Margin", "Change the margin", said, box):
                 self._run.aim_at(box.margin)
 
-    def _as_audit(self, rows: list[int]) -> Worklist:
-        return Worklist(
-            "Audit",
-            rows,
-            lambda: self._session.answers.read_among(rows),
-            lambda _: BLIND_HINT,
-            blind=True,
-            offers=lambda: {"Hand out…": self.hand_out_asked.emit},
-        )
-
     def _hand_out_drawn(self, question_id: int) -> None:
         if question_id == Labels.of(self._session.project).question_id:
             self.changed.emit()
             # The dialog must not run inside the task's delivery, which would count as busy meanwhile.
             QTimer.singleShot(0, self, self.hand_out_asked.emit)
 
-    def _follow_later(self, question_id: int, worklist: Worklist | None) -> None:
+    def _follow_later(self, question_id: int, worklist: Worklist) -> None:
         if question_id == Labels.of(self._session.project).question_id:
             self._navigator.follow(worklist)
 

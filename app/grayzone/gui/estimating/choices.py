@@ -9,6 +9,7 @@ from grayzone.estimating.basis import ROWS
 from grayzone.estimating.groups import usual_grouping
 from grayzone.gui.session import Session
 from grayzone.gui.subsets.scope import Scope
+from grayzone.project.grader_views import GraderViews
 from grayzone.store.kinds import Tags
 
 
@@ -48,6 +49,12 @@ class RateChoices(QObject):
     def together(self) -> tuple[str, ...]:
         """The classes that count as one. They are kept by id, so a class may be renamed or removed."""
         return tuple(each.name for each in self._session.answers.classes if each.id in self._chosen.class_ids)
+
+    @property
+    def has_labels(self) -> bool:
+        """Whether there are classes, and labels or a grader to make figures from."""
+        answers, graders = self._session.answers, GraderViews.of(self._session.project)
+        return bool(answers.own_classes and (any(answers.counts) or graders.informing()))
 
     def group_by(self, columns: tuple[str, ...]) -> None:
         self._choose(replace(self._chosen, columns=columns))

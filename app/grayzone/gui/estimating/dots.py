@@ -1,4 +1,4 @@
-"""What the chart shows: figures in some unit, on one scale."""
+"""What the chart shows: figures in some unit, on one axis."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -46,8 +46,8 @@ class Dot:
 
 
 @dataclass(frozen=True)
-class Scale:
-    """An axis with round steps."""
+class Axis:
+    """A chart's axis, with round steps."""
 
     unit: Unit
     step: float
@@ -55,7 +55,7 @@ class Scale:
     start: float
 
     @classmethod
-    def around(cls, dots: Iterable[Dot], unit: Unit) -> "Scale":
+    def around(cls, dots: Iterable[Dot], unit: Unit) -> "Axis":
         """Return the shortest axis that holds the dots, so that small figures can be told apart."""
         ends = _ends(dots)
         least = unit.least or 0
@@ -66,7 +66,7 @@ class Scale:
         return cls(unit, step, span if unit.most is not None else step * ceil(span / step - 1e-9), least)
 
     @classmethod
-    def close_to(cls, dots: Iterable[Dot], unit: Unit) -> "Scale":
+    def close_to(cls, dots: Iterable[Dot], unit: Unit) -> "Axis":
         """Return an axis that starts just under the dots, since a line is read by its rise and fall."""
         if not (ends := _ends(dots)):
             return cls.around([], unit)

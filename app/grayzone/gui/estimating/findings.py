@@ -9,7 +9,7 @@ import numpy as np
 from grayzone.arrays import Ints
 from grayzone.estimating.units import PERCENT, Unit
 from grayzone.gui.estimating.chart import DotChart
-from grayzone.gui.estimating.dots import Dot, Scale
+from grayzone.gui.estimating.dots import Axis, Dot
 from grayzone.gui.subsets.scope import column_title
 from grayzone.project import Project
 from grayzone.stats.intervals import Estimate
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
     from grayzone.estimating.summary import Summary
 
-_NO_VALUE = "(empty)"
+NO_VALUE = "(empty)"
 _MOST_MODELS_WITH_INTERVALS = 6
 
 
@@ -50,7 +50,7 @@ class Findings:
         return [name for name in self.periods if name not in measured]
 
     def held_back(self, *, measured_too: bool) -> "Findings":
-        """Return them without the guesses, or without any figure, in an order that tells nothing."""
+        """Return the findings without the guesses, or without any figure, in an order that tells nothing."""
         if not self.dots:
             return self
         hidden = [
@@ -67,10 +67,15 @@ class Findings:
     def _is_matrix(self) -> bool:
         return self.axes is not None and self.titles[0] == self.titles[1]
 
+    @property
+    def _is_compact(self) -> bool:
+        """Whether so many models are set against each other that the cells have no room for intervals."""
+        return self.axes is not None and self._is_matrix and len(self.axes[0]) > _MOST_MODELS_WITH_INTERVALS
+
     def draw(self, chart: DotChart) -> None:
-        scale = Scale.around(self.dots, self.unit)
+        axis = Axis.around(self.dots, self.unit)
         if not self.places:
-            chart.show_lines(self.titles[0], self.figure, self.dots, scale)
+            chart.show_lines(self.titles[0], self.figure, self.dots, axis)
             return
         ranked, within = self.axes or (
             list(dict.fromkeys(first for first, _ in self.places)),
@@ -83,10 +88,10 @@ class Findings:
             (down[place[::turn][0]], across[place[::turn][1]]): dot
             for place, dot in zip(self.places, self.dots, strict=True)
         }
-        if self._is_matrix and len(down) > _MOST_MODELS_WITH_INTERVALS:
-            chart.show_matrix(list(down), cells, scale)
+        if self._is_compact:
+            chart.show_matrix(list(down), cells, axis)
         else:
-            chart.show_grid(list(down), list(across), cells, scale)
+            chart.show_grid(list(down), list(across), cells, axis)
 
     @property
     def key(self) -> str:
@@ -94,11 +99,7 @@ class Findings:
         if not self.dots:
             return ""
         said = [self.note] if self.note else []
-        if (
-            self.note
-            and self._is_matrix
-            and len({first for first, _ in self.places}) > _MOST_MODELS_WITH_INTERVALS
-        ):
+        if self.note and self._is_compact:
             said.append("Color marks a clear lead, and “?” too few read. Point at a cell for its interval.")
         if self.overall and self.overall.is_measured:
             said.append(f"{self.overall.name}: {self.overall.words(self.unit)}.")
@@ -119,7 +120,7 @@ class Findings:
 def findings_of(
     project: Project, summary: "Summary", by: Sequence[str], of: Sequence[str], together: Sequence[str]
 ) -> Findings:
-    """Rank the groups of `by` by the rate `of` some classes, or without groups, sort the classes."""
+    """Rank the groups of `by` by the rate `of` some classes. If there are no groups, sort the classes."""
     overall = class_dots(summary, together)
     chosen = next(dot for dot in overall if dot.name == " or ".join(of))
     if not by:
@@ -139,9 +140,10 @@ def of_groups(
     summary: "Summary", by: Sequence[str], ranking: "pd.DataFrame", whole: "pd.DataFrame", chosen: Dot
 ) -> Findings:
     """Chart a ranking of groups. `whole` ranks the first column alone, and `chosen` is all rows' dot."""
-    rows, lines = summary.estimator.groups(by).members(), ranking.to_dict("records")
+    groups = summary.estimator.groups(by)
+    rows, lines = groups.members(), ranking.to_dict("records")
     if chosen.are_examples:
-        strata = summary.estimator.groups(by).strata(len(summary.estimator.responses))
+        strata = groups.strata(len(summary.estimator.responses))
         rows = dict(zip(rows, rows_within(chosen.rows, strata, len(rows)), strict=True))
     exactly = "Exactly right" if summary.counts_exact_ratings else "Label accuracy"
 
@@ -152,7 +154,7 @@ def of_groups(
         is_audited = summary.basis.is_audited and not summary.tags
         accuracy = summary.accuracies.get(line["group"]) if is_audited else None
         return Dot(
-            line["group"] or _NO_VALUE,
+            line["group"] or NO_VALUE,
             rows[values(line)],
             chosen.color,
             Estimate(line["value"], line["low"], line["high"])
@@ -177,9 +179,13 @@ def of_groups(
         ranking.attrs["conclusion"],
         list(map(column_title, by)),
         list(map(dot, lines)),
-        replace(chosen, name="The subset" if summary.subset else "All responses"),
-        [(line["group_1"] or _NO_VALUE, line["group_2"] or _NO_VALUE) for line in lines if len(by) > 1],
+        replace(chosen, name=name_of_all(summary)),
+        [(line["group_1"] or NO_VALUE, line["group_2"] or NO_VALUE) for line in lines if len(by) > 1],
     )
+
+
+def name_of_all(summary: "Summary") -> str:
+    return "The subset" if summary.subset else "All responses"
 
 
 def rows_within(rows: Ints, strata: Ints, count: int) -> list[Ints]:

@@ -9,7 +9,7 @@ from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QPixmap, QPolygonF
 from PySide6.QtWidgets import QSizePolicy, QToolTip, QWidget
 
-from grayzone.gui.estimating.dots import Dot, Scale, telling_parts
+from grayzone.gui.estimating.dots import Axis, Dot, telling_parts
 from grayzone.gui.widgets import theme
 from grayzone.gui.widgets.text import one_line, plain_tooltip
 
@@ -48,10 +48,10 @@ class LineChart(QWidget):
         self.setMinimumHeight(170)
 
     def show_points(
-        self, points: Sequence[Point], periods: Mapping[str, tuple[float, float]], scale: Scale
+        self, points: Sequence[Point], periods: Mapping[str, tuple[float, float]], axis: Axis
     ) -> None:
         """Show the points. `periods` has each one's start and end in seconds, in order of time."""
-        self.scale, self._periods, self._drawn_for, self.lines = scale, periods, object(), {}
+        self.axis, self._periods, self._drawn_for, self.lines = axis, periods, object(), {}
         for point in sorted(points, key=lambda each: periods[each.period]):
             self.lines.setdefault(point.line, []).append(point)
         self.lines = {name: self.lines[name] for name in dict.fromkeys(each.line for each in points)}
@@ -65,7 +65,7 @@ class LineChart(QWidget):
     def event(self, event: QEvent) -> bool:
         if event.type() == QEvent.Type.ToolTip and self.lines:
             at = event.globalPos()  # type: ignore[attr-defined]
-            said = self._nearest(QPointF(self.mapFromGlobal(at))).dot.description(self.scale.unit)
+            said = self._nearest(QPointF(self.mapFromGlobal(at))).dot.description(self.axis.unit)
             QToolTip.showText(at, plain_tooltip(said), self)
             return True
         return super().event(event)
@@ -111,7 +111,7 @@ class LineChart(QWidget):
 
     def _move_to(self, point: Point) -> None:
         self.current = point
-        self.setAccessibleDescription(point.dot.description(self.scale.unit))
+        self.setAccessibleDescription(point.dot.description(self.axis.unit))
         self.update()
         self.moved.emit()
 
@@ -152,7 +152,7 @@ class LineChart(QWidget):
         in_strip = list(dict.fromkeys(each.line for each in points if not self._has_height(each.dot)))
         is_hidden = any(each.dot.is_measured and not each.dot.figure for each in points)
         title = ("hidden" if is_hidden else "not measured") * bool(in_strip)
-        left = max(map(width_of, [words for _, words in self.scale.ticks] + [title]))
+        left = max(map(width_of, [words for _, words in self.axis.ticks] + [title]))
         spans, count = list(self._periods.values()), len(self.lines)
         self._times = first, last = spans[0][0], spans[-1][1]
         room = (self.width() - left) * (spans[0][1] - first) / (last - first)
@@ -175,7 +175,7 @@ class LineChart(QWidget):
                 shade = QRectF(QPointF(self._x(start), top), QPointF(self._x(end), bottom))
                 painter.fillRect(shade, theme.data_color(colors.faint, 36))
         painter.setPen(QColor(colors.muted))
-        for tick, words in self.scale.ticks:
+        for tick, words in self.axis.ticks:
             y = round(self._y(tick))
             painter.fillRect(QRectF(plot.left(), y, plot.width(), 1), theme.data_color(colors.faint, 70))
             painter.drawText(QRectF(0, y - letter / 2, left, letter), _RIGHT, words)
@@ -257,4 +257,4 @@ class LineChart(QWidget):
         return self._plot.left() + (time - first) / (last - first) * self._plot.width()
 
     def _y(self, value: float) -> float:
-        return self._plot.bottom() - self.scale.share(value) * self._plot.height()
+        return self._plot.bottom() - self.axis.share(value) * self._plot.height()

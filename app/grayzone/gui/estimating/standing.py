@@ -43,7 +43,7 @@ class Standing(QFrame):
     def show_basis(
         self, basis: "Basis", caveat: str, skipped: list[int], headline: str | None = None
     ) -> None:
-        """Show what the figures rest on, with the rows that any audit `skipped`, or another `headline`."""
+        """Show what the figures rest on. `skipped` are rows of any audit. `headline` replaces the usual."""
         is_open, unread = self._checks.is_open(), self._checks.unread_rows()
         audit = is_open or bool(unread)
         self._skipped = [] if audit else skipped
@@ -82,7 +82,7 @@ class Standing(QFrame):
 
     def _audit(self) -> None:
         if self._skipped:
-            self._checks.serve_skipped(self._skipped)
+            self._checks.read_blind(self._skipped)
         else:
             self._checks.audit()
 

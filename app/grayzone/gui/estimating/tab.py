@@ -142,40 +142,23 @@ class RatesTab(QStackedWidget):
     def _refresh(self) -> None:
         if not self.isVisible():
             return
-        project = handle_on(self._session.project, keep_rows=True)
-        answers = self._session.answers
-        has_answers = any(answers.counts) or GraderViews.of(project).informing()
-        if not (answers.own_classes and has_answers):
+        if not self._choices.has_labels:
             self._task.drop()
             self._wanted = self._summary = None
-            if self._checks.is_reading():
-                self.placeholder.say(
-                    _audit_in_words(None, self._session.answers.kind),
-                    "Go on with the audit",
-                    self._checks.audit,
-                )
-            elif isinstance(answers.kind, Tags) and answers.own_classes:
-                self.placeholder.say(_ONE_AUDIT, "Measure the rates", self._checks.measure)
-            elif isinstance(answers.kind, Tags):
-                self.placeholder.say(_NO_TAGS, "Notes and their themes", self._commands["notes"].trigger)
-            else:
-                message = "Rates and accuracy show here once you have labeled some responses."
-                self.placeholder.say(message, "Start labeling", self._commands[f"page_{MAP}"].trigger)
-            self.setCurrentWidget(self.placeholder)
+            self._show_placeholder()
             return
-
-        choices = self._choices
+        project, choices = handle_on(self._session.project, keep_rows=True), self._choices
         if Labels.of(project).audits() or choices.scope.query or choices.together or choices.over != ROWS:
             self._show_options()
         self._question.setText(project.question)
         self.grouping.show_columns(choices.columns)
         self.setCurrentWidget(self._content)
-        if not (self._choices.scope.is_settled or self._choices.scope.problem):
+        if not (choices.scope.is_settled or choices.scope.problem):
             self._wanted = None
             self._withdraw_figures(_WORKING)
             return
         audits = len(Labels.of(project).audits()), self._checks.is_reading()
-        asked = self._session.answers.version, audits, self._choices.key()
+        asked = self._session.answers.version, audits, choices.key()
         # The prediction also changes without a label, when the model gains the embeddings.
         wanted = asked, self._session.row_labels.prediction
         if wanted != self._wanted:
@@ -184,6 +167,19 @@ class RatesTab(QStackedWidget):
             self._wanted = wanted
             self._task.drop()
             self._task.run(partial(_work_out, project, choices.arguments()), self._show, self._explain)
+
+    def _show_placeholder(self) -> None:
+        answers, say = self._session.answers, self.placeholder.say
+        if self._checks.is_reading():
+            say(_audit_in_words(None, answers.kind), "Go on with the audit", self._checks.audit)
+        elif answers.takes_notes:
+            say(_NO_TAGS, "Notes and their themes", self._commands["notes"].trigger)
+        elif isinstance(answers.kind, Tags):
+            say(_ONE_AUDIT, "Measure the rates", self._checks.measure)
+        else:
+            message = "Rates and accuracy show here once you have labeled some responses."
+            say(message, "Start labeling", self._commands[f"page_{MAP}"].trigger)
+        self.setCurrentWidget(self.placeholder)
 
     def _show_options(self) -> None:
         self.more.hide()
@@ -329,8 +325,8 @@ class RatesTab(QStackedWidget):
 
     def _describe_cell(self, line: int, at: int) -> None:
         """Give the arrow keys the interval that a small cell has no room for."""
-        if self.chart.is_matrix and self.chart.scale and (dot := self.chart.dot_at(line, at)):
-            self._session.announced.emit(dot.description(self.chart.scale.unit))
+        if self.chart.is_matrix and self.chart.axis and (dot := self.chart.dot_at(line, at)):
+            self._session.announced.emit(dot.description(self.chart.axis.unit))
 
     def _show_rows(self, dot: Dot) -> None:
         if not len(dot.rows):

@@ -3,7 +3,7 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from grayzone.gui.estimating.dots import Scale
+from grayzone.gui.estimating.dots import Axis
 from grayzone.gui.estimating.findings import Findings
 from grayzone.gui.estimating.line_chart import LineChart, Point
 from grayzone.gui.widgets.parts import button, column, row
@@ -29,11 +29,11 @@ class TrendPanel(QWidget):
         points = [Point(*place, dot) for place, dot in zip(findings.places, findings.dots, strict=True)]
         # A guess that is not drawn must not stretch the axis.
         drawn = [dot for dot in findings.dots if dot.is_measured] or findings.dots
-        self.chart.show_points(points, findings.periods, Scale.close_to(drawn, findings.unit))
+        self.chart.show_points(points, findings.periods, Axis.close_to(drawn, findings.unit))
 
     def _describe(self) -> None:
         if point := self.chart.current:
-            self.readout.setText(point.dot.description(self.chart.scale.unit))
+            self.readout.setText(point.dot.description(self.chart.axis.unit))
             self.compare.setText(f"Compare with {self._before.get(point.period, 'the one before')}")
             self.compare.setEnabled(point.period in self._before)
 

@@ -7,7 +7,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from grayzone.gui.estimating.dots import Dot
-from grayzone.gui.estimating.findings import Findings, class_dots, of_groups, rows_within
+from grayzone.gui.estimating.findings import (
+    NO_VALUE,
+    Findings,
+    class_dots,
+    name_of_all,
+    of_groups,
+    rows_within,
+)
 from grayzone.gui.subsets.scope import column_title
 from grayzone.project import Project
 from grayzone.stats.intervals import Estimate
@@ -21,9 +28,9 @@ if TYPE_CHECKING:
 
 MEANS, LEADERBOARD, WIN_RATES, DISTRIBUTION = "Mean rating", "Leaderboard", "Win rates", "Distribution"
 ALL_TAGS = "All tags"
-_NO_VALUE = "(empty)"
 _AHEAD, _BEHIND = "#0072B2", "#E69F00"
 _MOST_CELLS = 5000
+_TOO_MANY = "{:,} groups are too many to show. Choose another column."
 
 
 def views_of(kind: QuestionKind, responses: Responses) -> list[str]:
@@ -60,10 +67,10 @@ def _all_tags(summary: "Summary", tags: "TagRates", by: Sequence[str]) -> Findin
         return Findings(tags.sentence, ["Tag"], overall)
     groups, dots, places = summary.groups, [], []
     if len(groups) * len(overall) > _MOST_CELLS:
-        return Findings(f"{len(groups):,} groups are too many to show. Choose another column.")
+        return Findings(_TOO_MANY.format(len(groups)))
     strata = summary.estimator.groups(by).strata(len(summary.estimator.responses))
     rates = [{each.label: each for each in group.rates} for group in groups]
-    everyone = "The subset" if summary.subset else "All responses"
+    everyone = name_of_all(summary)
     for dot in overall:
         dots.append(dot)
         places.append((dot.name, everyone))
@@ -80,7 +87,7 @@ def _means(project: Project, summary: "Summary", figures: "MeanRatings", by: Seq
     from grayzone.estimating.finding import of_ranking
 
     subset, over, line = summary.estimator.subset, summary.estimator.over, figures.overall
-    name = "The subset" if summary.subset else "All responses"
+    name = name_of_all(summary)
     overall = Dot(name, np.flatnonzero(subset.mask), _AHEAD, _figure(line, "mean"), line["corrected"])
     if not by:
         return Findings(figures.sentence, [""], [overall])
@@ -109,7 +116,7 @@ def _distribution(summary: "Summary", by: Sequence[str], together: Sequence[str]
         return Findings(sentence, [noun.capitalize()], overall, figure="Share")
     groups, labels = summary.groups, summary.estimator.row_labels.labels
     if len(groups) * len(answers) > _MOST_CELLS:
-        return Findings(f"{len(groups):,} groups are too many to show. Choose another column.")
+        return Findings(_TOO_MANY.format(len(groups)))
     dots, places = [], []
     for group, rows in zip(groups, summary.estimator.groups(by).members().values(), strict=True):
         for at, rate in enumerate(group.rates[: len(answers)]):
@@ -128,7 +135,7 @@ def _of_two(figures: "WinRates", by: Sequence[str]) -> Findings:
     """Show two models' win rates, or the first's in each group."""
     if by:
         lines = sorted(figures.rates, key=lambda line: (not line["corrected"], -line["rate"]))
-        dots = [_matchup(figures, line, line["group"] or _NO_VALUE) for line in lines]
+        dots = [_matchup(figures, line, line["group"] or NO_VALUE) for line in lines]
         title, figure = " / ".join(map(column_title, by)), f"{figures.overall[0]['first']}’s win rate"
     else:
         lines = sorted(figures.matrix.values(), key=lambda line: -line["rate"])
@@ -149,7 +156,7 @@ def _leaderboard(project: Project, figures: "WinRates", by: Sequence[str]) -> Fi
         ranks = (line["rank_low"], line["rank_high"]) if line["corrected"] else None
         figure = _figure(line, "value")
         dots.append(Dot(line["group"] + apart, rows, color, figure, line["corrected"], ranks, noun="pair"))
-        places += [(model, (line["group_2"] or _NO_VALUE) + apart)] if by else []
+        places += [(model, (line["group_2"] or NO_VALUE) + apart)] if by else []
     return Findings(
         ranking.attrs["conclusion"],
         ["Model", *map(column_title, by)],
@@ -169,7 +176,7 @@ def _win_rates(figures: "WinRates", by: Sequence[str]) -> Findings:
     names = [f"{line['first']} against {line['second']}" for line in lines]
     dots = [_matchup(figures, line, name) for line, name in zip(lines, names, strict=True)]
     if by:
-        places = [(name, line["group"] or _NO_VALUE) for line, name in zip(lines, names, strict=True)]
+        places = [(name, line["group"] or NO_VALUE) for line, name in zip(lines, names, strict=True)]
         axes = sorted(set(names)), sorted({group for _, group in places})
     else:
         places, axes = [(line["first"], line["second"]) for line in lines], (figures.standings,) * 2

@@ -4,9 +4,8 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
-from grayzone.gui.background.tasks import LatestTask
+from grayzone.gui.widgets.dialogs import Dialog
 from grayzone.gui.widgets.parts import STRETCH, button, column, named, row
-from grayzone.gui.widgets.tab_order import Dialog
 
 # More would stall the window while it is laid out.
 _MOST_SHOWN = 100_000
@@ -15,14 +14,12 @@ _MOST_SHOWN = 100_000
 class PromptView(Dialog):
     def __init__(self, parent: QWidget, prompt: Callable[[], str]) -> None:
         """Open at once, and show the text that `prompt` works out on another thread."""
-        super().__init__(parent)
-        self.setWindowTitle("What the grader is sent")
+        super().__init__(parent, "What the grader is sent")
         self.text = named(QPlainTextEdit(readOnly=True, placeholderText="Reading…"), "The prompt")
         done = row(STRETCH, button("Close", self.accept, "primary"))
         self.setLayout(column((self.text, 1), done, spacing=10, margin=16))
         self.resize(820, 600)
-        self._task = LatestTask(self)
-        self.finished.connect(self._task.abandon)
+        self._task = self.new_task()
         self.finished.connect(self.deleteLater)
         self._task.run(prompt, self._show, lambda error: self._show(str(error)))
         self.open()

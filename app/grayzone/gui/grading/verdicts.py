@@ -7,7 +7,7 @@ from functools import partial
 from grayzone.grading.opinions import NOT_GRADED
 from grayzone.gui.labeling.choices import choices_for, shown_name
 from grayzone.gui.session import Session
-from grayzone.gui.widgets.quoted_text import Passage, QuotedText
+from grayzone.gui.widgets.quoted_text import GRAY_BADGE, Passage, QuotedText
 from grayzone.gui.widgets.text import excerpt, one_line
 from grayzone.llm.quotes import Span, check_quotes
 from grayzone.llm.transcripts import quotable_turns
@@ -15,8 +15,6 @@ from grayzone.project.grader_views import GraderViews
 from grayzone.project.notes import NoteCalls
 from grayzone.store.llm_notes import NOT_THERE
 from grayzone.store.scores import Grader
-
-_BADGE_COLOR = "#CDD3DC"
 
 
 class Verdicts(QuotedText):
@@ -36,7 +34,7 @@ class Verdicts(QuotedText):
             shown = partial(shown_name, self._session, row)
             said = [(grader, replace(x, verdict=x.verdict and shown(x.verdict))) for grader, x in said]
             if notes or any(score.reasoning for _, score in said):
-                passages.append(Passage("In the reasons", _BADGE_COLOR, [Span(sides)]))
+                passages.append(Passage("In the reasons", GRAY_BADGE, [Span(sides)]))
         passages += notes
         for grader, score in [each for each in said if each[1].problem != NOT_GRADED] or said:
             turns = quotable_turns(response, grader.details.get("reference", project.rubric.reference))
@@ -47,7 +45,7 @@ class Verdicts(QuotedText):
                     x._replace(place="response") if x.place and x.text in response.text else x for x in spans
                 ]
             passages.append(
-                Passage(f"{one_line(grader.name, 50)}: {one_line(score.in_words, 100)}", _BADGE_COLOR, spans)
+                Passage(f"{one_line(grader.name, 50)}: {one_line(score.in_words, 100)}", GRAY_BADGE, spans)
             )
         self.show_passages(passages)
 
@@ -57,4 +55,4 @@ class Verdicts(QuotedText):
             turns = quotable_turns(response, taker.details.get("reference", project.rubric.reference))
             spans = check_quotes(excerpt(note.text.replace(NOT_THERE, ""), 4000, 40), turns)
             badge = " · ".join(one_line(each, 50) for each in (note.author, note.question) if each)
-            yield Passage(badge, _BADGE_COLOR, spans)
+            yield Passage(badge, GRAY_BADGE, spans)

@@ -11,8 +11,8 @@ from grayzone.errors import GrayzoneError, file_errors
 from grayzone.grading.llm_graders.prompts import STANDARD, Wording, standard_source
 from grayzone.grading.llm_graders.settings import RunSettings
 from grayzone.gui.widgets import dialogs
+from grayzone.gui.widgets.dialogs import Dialog
 from grayzone.gui.widgets.parts import STRETCH, Choice, button, column, named, row
-from grayzone.gui.widgets.tab_order import Dialog
 from grayzone.gui.widgets.text import excerpt, plain_label
 from grayzone.home import home
 from grayzone.llm.conditions import CONDITIONS
@@ -33,8 +33,7 @@ class WordingEditor(Dialog):
     """The dialog that edits wordings. A copy is saved as it is typed, valid or not, so no edit is lost."""
 
     def __init__(self, parent: QWidget, project: Project, chosen: str = STANDARD) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("Grader prompts")
+        super().__init__(parent, "Grader prompts")
         self._project = project
         self.names = named(QComboBox(), "Wording")
         self.names.setMinimumWidth(160)

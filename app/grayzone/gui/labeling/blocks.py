@@ -1,4 +1,4 @@
-"""A text as paragraphs, code and tables, made of runs that each know where in the text they come from."""
+"""A text as paragraphs, code and tables, made of runs that each know their place in the text."""
 
 import re
 from dataclasses import dataclass, field

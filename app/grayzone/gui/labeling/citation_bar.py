@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QToolButton, QWidget
 
-from grayzone.gui.labeling.navigator import Navigator
+from grayzone.gui.labeling.navigator import RowCursor
 from grayzone.gui.labeling.pieces import Place
 from grayzone.gui.labeling.row_view import RowView
 from grayzone.gui.session import Session
@@ -33,10 +33,10 @@ class CitationLine(QWidget):
 
 
 class CitationBar(QFrame):
-    def __init__(self, session: Session, navigator: Navigator, view: RowView, commands: Actions) -> None:
+    def __init__(self, session: Session, cursor: RowCursor, view: RowView, commands: Actions) -> None:
         super().__init__()
         self._session = session
-        self._navigator = navigator
+        self._cursor = cursor
         self._view = view
         self._commands = commands
         self.lines: list[CitationLine] = []
@@ -58,7 +58,7 @@ class CitationBar(QFrame):
 
         An audit shows only those made during it, since an earlier one would hint at a label.
         """
-        project, at = self._session.project, self._navigator.row
+        project, at = self._session.project, self._cursor.row
         for line in self.lines:
             self._list.removeWidget(line)
             line.hide()
@@ -87,7 +87,7 @@ class CitationBar(QFrame):
         pane = self._view.pane
         at, start, end = pane.selected or Place(pane.current)
         citation = Citation(at + 1, pane.outline.turns[at].content[start:end].strip())
-        cited_row = self._navigator.row
+        cited_row = self._cursor.row
         with self._session.editing() as project:
             project.cite(cited_row, *citation)
         if self._session.blind:
@@ -108,7 +108,7 @@ class CitationBar(QFrame):
 
     def _remove(self, citation: Citation) -> None:
         with self._session.editing() as project:
-            Labels.of(project).uncite(self._navigator.row, citation)
+            Labels.of(project).uncite(self._cursor.row, citation)
         self.show_stored()
         self._session.announced.emit("Removed the citation. Undo brings it back.")
 

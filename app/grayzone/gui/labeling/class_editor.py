@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QColorDialog, QLineEdit, QToolButton, QWidget
 from grayzone.errors import GrayzoneError
 from grayzone.gui.session import Session
 from grayzone.gui.widgets import theme
+from grayzone.gui.widgets.dialogs import Dialog
 from grayzone.gui.widgets.parts import (
     STRETCH,
     Scroller,
@@ -20,7 +21,6 @@ from grayzone.gui.widgets.parts import (
     row,
     swatch,
 )
-from grayzone.gui.widgets.tab_order import Dialog
 from grayzone.gui.widgets.text import plain_caption, plain_label
 from grayzone.project import Project
 from grayzone.project.labels import Labels
@@ -44,7 +44,7 @@ def make_scale(session: Session, scale: Scale) -> None:
 
 class ClassRow(QWidget):
     def __init__(self, editor: "ClassEditor", label_class: LabelClass, labeled: int, *, fixed: bool) -> None:
-        """Of a class that the question's kind has `fixed`, only the definition can be changed."""
+        """Make a class's fields. If the question's kind has `fixed` it, only its definition can change."""
         super().__init__()
         self.class_id = label_class.id
         self.color = named(QToolButton(), "Color")
@@ -82,8 +82,7 @@ class ClassEditor(Dialog):
     """
 
     def __init__(self, parent: QWidget, session: Session) -> None:
-        super().__init__(parent)
-        self.setWindowTitle(editor_title(session))
+        super().__init__(parent, editor_title(session))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._session = session
         self.noun = "tag" if isinstance(session.answers.kind, Tags) else "class"

@@ -17,10 +17,16 @@ from grayzone.project.predictions import Predictions
 _QUEUE_LENGTH = 8
 
 
-class Navigator(QObject):
-    """Moves the reader from row to row. The next rows are chosen ahead, so no key waits for the model."""
+class RowCursor(QObject):
+    """The row that a reader shows."""
 
     moved = Signal()
+    row = 0
+
+
+class Navigator(RowCursor):
+    """Moves the reader from row to row. The next rows are chosen ahead, so no key waits for the model."""
+
     worklist_changed = Signal()
     worklist_finished = Signal()
 
@@ -37,7 +43,6 @@ class Navigator(QObject):
         self._bookmark = QTimer(self, singleShot=True, interval=800)
         self._bookmark.timeout.connect(self.save_place)
         self._place_saved = True
-        self.row = 0
         self.is_held = False  # The row shown is done with, and the worklist has yet to name the next.
         self.worklist: Worklist | None = None
         # While the rows are listed on screen, this goes to the next of them, in place of the queue.
@@ -56,7 +61,7 @@ class Navigator(QObject):
         return f"the {self._session.responses.noun}" if self._session.blind else f"row {row}"
 
     def follow(self, worklist: Worklist | None) -> None:
-        """Serve the rows of a worklist until they are done, or with None, the model's choices again."""
+        """Serve a worklist's rows until they are done. None goes back to the model's queue."""
         left, self.worklist, self.is_held = self.worklist, worklist, False
         if left is not None and worklist is None:
             # The next key must not replace the last label given, nor an audit row show its prediction.
@@ -179,11 +184,8 @@ class Navigator(QObject):
     def _refill(self) -> None:
         if self.worklist is not None:  # The queue would only take time from the keys.
             return
-        model, answers, waiting = (
-            Predictions.of(self._session.project),
-            self._session.answers,
-            self._waiting(),
-        )
+        model, answers = Predictions.of(self._session.project), self._session.answers
+        waiting = self._waiting()
 
         def take(rows: list[int]) -> None:
             self._queue = rows

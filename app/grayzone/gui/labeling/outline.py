@@ -26,7 +26,7 @@ class Outline:
     def __init__(
         self, response: Response, shown: range | None = None, names: tuple[str, str] = PAIR_NAMES
     ) -> None:
-        """`shown` are the turns in view, by default all. `names` are the titles of a pair's A and B."""
+        """Outline the turns in `shown`, by default all. `names` are the titles of a pair's A and B."""
         self.turns, at = response.turns, response.response_at
         self.shown = range(len(self.turns)) if shown is None else shown
         self.is_plain = not is_conversation(response)

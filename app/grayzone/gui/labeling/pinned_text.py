@@ -19,7 +19,7 @@ def reference_of(response: Response, rubric: Rubric) -> str:
 
 
 class PinnedText(QFrame):
-    """As tall as its text, up to `most_lines`, beyond which it scrolls. It hides while there is none."""
+    """A titled box as tall as its text, which scrolls beyond `most_lines`. It hides while empty."""
 
     def __init__(self, title: str, most_lines: int) -> None:
         super().__init__()

@@ -11,7 +11,7 @@ from grayzone.gui.labeling.answer_widget import AnswerWidget
 from grayzone.gui.labeling.choices import choices_for
 from grayzone.gui.labeling.citation_bar import CitationBar
 from grayzone.gui.labeling.class_buttons import ClassButtons
-from grayzone.gui.labeling.navigator import Navigator
+from grayzone.gui.labeling.navigator import RowCursor
 from grayzone.gui.labeling.note_field import NoteField
 from grayzone.gui.labeling.pinned_text import PinnedText, reference_of
 from grayzone.gui.labeling.reading_keys import bind_reading_keys
@@ -29,15 +29,15 @@ _NARROWEST_ASIDE = 350
 
 
 class Side(QFrame):
-    """One row with its citations. It shows the row that its navigator is at."""
+    """One row with its citations. It shows the row that its cursor is at."""
 
     entered = Signal()  # The user has clicked in it.
 
-    def __init__(self, session: Session, navigator: Navigator, commands: Actions) -> None:
+    def __init__(self, session: Session, cursor: RowCursor, commands: Actions) -> None:
         super().__init__()
-        self.navigator = navigator
+        self.row_cursor = cursor
         self.view = view = RowView(has_pairs=session.responses.has_pairs)
-        self.citation = CitationBar(session, navigator, view, commands)
+        self.citation = CitationBar(session, cursor, view, commands)
         bind_reading_keys(view, session, commands)
         self.keys = commands.bound_by(view, self.citation)
         self.above = column(spacing=0)
@@ -51,7 +51,7 @@ class Side(QFrame):
 
 
 class Reader(QWidget):
-    """A transcript for each navigator, side by side, over one answer widget and one note.
+    """A transcript for each cursor, side by side, over one answer widget and one note.
 
     The keys, the answer and the note are those of the current `side`. A host adds its own parts to the
     layouts `above`, `beside` and `below`. In a narrow reader, what is `beside` goes under the transcripts.
@@ -63,7 +63,7 @@ class Reader(QWidget):
         self,
         parent: QWidget | None,
         session: Session,
-        navigators: Sequence[Navigator],
+        cursors: Sequence[RowCursor],
         answer: ClassButtons,
         commands: Actions,
         *,
@@ -73,7 +73,7 @@ class Reader(QWidget):
         self._session, self._commands = session, commands
         self._is_wide = False
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
-        self.sides = [Side(session, navigator, commands) for navigator in navigators]
+        self.sides = [Side(session, cursor, commands) for cursor in cursors]
         self.side = self.sides[-1]
         self.answer = answer
         self.tags = TagButtons(session, may_add=may_add_tags)
@@ -110,7 +110,7 @@ class Reader(QWidget):
             widget.keys_changed.connect(self._offer_keys)
         for side in self.sides:
             side.entered.connect(partial(self.turn_to, side))
-            side.navigator.moved.connect(partial(self._show_side, side))
+            side.row_cursor.moved.connect(partial(self._show_side, side))
         session.saving.connect(self.save)
         for signal in (session.blind_changed, session.labeler_changed):
             signal.connect(self.show_responses)
@@ -177,7 +177,7 @@ class Reader(QWidget):
             self._show_answer()
 
     def _show_side(self, side: Side) -> None:
-        at = side.navigator.row
+        at = side.row_cursor.row
         side.view.show_response(self._session.responses[at], choices_for(self._session, at))
         cited = side.citation.show_stored()
         if side is self.side:
@@ -214,10 +214,10 @@ class Reader(QWidget):
             self.tags.press(ENTER)
 
     def _show_note(self) -> None:
-        self.note.show_note(handle_on(self._session.project, keep_rows=True), self.side.navigator.row)
+        self.note.show_note(handle_on(self._session.project, keep_rows=True), self.side.row_cursor.row)
 
     def _show_answer(self) -> None:
-        at = self.side.navigator.row
+        at = self.side.row_cursor.row
         self.reference.show_text(reference_of(self._session.responses[at], self._session.project.rubric))
         self.tags.show_row(at)  # Under another kind of question, this saves what was toggled before.
         if not (has_tags := self._answer_widget is self.tags):

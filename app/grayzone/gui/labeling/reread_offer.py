@@ -31,8 +31,4 @@ class RereadOffer(Notice):
         rows = np.flatnonzero(session.answers.partly_read).tolist()
         # An audit's rows count for the new tags too, so they are read without predictions once more.
         is_audited = any(not set(rows).isdisjoint(each) for each in Labels.of(session.project).audits())
-        self._navigator.follow(
-            Worklist(
-                "Reading again", rows, lambda: session.answers.read_among(rows), lambda _: _HINT, is_audited
-            )
-        )
+        self._navigator.follow(Worklist.to_read(session, "Reading again", rows, _HINT, blind=is_audited))

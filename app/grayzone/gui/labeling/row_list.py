@@ -47,7 +47,7 @@ class RowList(QTableView):
         navigator.moved.connect(self._mark_current)
 
     def row_beside(self, step: int) -> int | None:
-        """Return the row after the current one, or with -1 the one before, or None at the end of the list."""
+        """Return the row that is `step` places from the current one, or None beyond the list."""
         rows = self._listed.rows
         places = np.flatnonzero(rows == self._navigator.row)
         place = int(places[0]) + step if len(places) else self._place + min(step, 0)

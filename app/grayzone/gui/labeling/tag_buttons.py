@@ -95,8 +95,8 @@ class TagButtons(AnswerWidget):
         super().__init__()
         self._session, self._may_add = session, may_add
         self.shows_predictions = False
+        # Is offered each tag's key first, and returns True if it was meant for other rows than this one.
         self.diverts: Callable[[str], bool] = lambda _: False
-        """Takes a tag's key where it is not meant for the row on screen, and says whether it did."""
         self.buttons: list[TagButton] = []
         self._place = -1, -1  # The question and the row.
         self._toggled: dict[int, int] = {}  # The marks that are not saved yet, by their tag's id.

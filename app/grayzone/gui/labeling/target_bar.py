@@ -1,4 +1,4 @@
-"""While rows are selected: whether the class keys label them all, or the one being read."""
+"""The bar that says whether the keys label the whole selection, or only the row being read."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QFrame

@@ -110,7 +110,7 @@ class Transcript(QTextEdit):
         return place is not None
 
     def go_to(self, place: Place, *, select: bool = False) -> None:
-        """Show some words, or without any, a turn."""
+        """Scroll to some words, or to a whole turn if the place is empty."""
         if self._page is None:
             return
         self.current, self._goal = place.turn, place
@@ -127,7 +127,7 @@ class Transcript(QTextEdit):
         return self.selected or Place(self._goal.turn if self._goal else self.outline.start)
 
     def set_has_keys(self, has_keys: bool) -> None:
-        """Of a row's several transcripts, only the one with the keys has a selection and a marked turn."""
+        """Give or take the keys. Only the transcript that has them shows a selection and marks a turn."""
         if has_keys != self._has_keys:
             self._has_keys = has_keys
             self._select(None)

@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from grayzone.gui.session import Session
+
 
 @dataclass(frozen=True)
 class Worklist:
@@ -21,6 +23,13 @@ class Worklist:
     ran_out: Callable[[], object] | None = None
     """Adds rows and goes to one, or ends the worklist. Without it, the last row ends it."""
     passed: list[int] = field(default_factory=list)
+
+    @classmethod
+    def to_read(
+        cls, session: Session, title: str, rows: list[int], hint: str, *, blind: bool = False
+    ) -> "Worklist":
+        """Make a worklist whose rows are done once they are read."""
+        return cls(title, rows, lambda: session.answers.read_among(rows), lambda _: hint, blind)
 
     def waiting(self) -> list[int]:
         """Return the rows that are not done, with those that were passed over last."""

@@ -1,4 +1,4 @@
-"""Says which worklist is being worked through, how far it is, and why this row is in it."""
+"""The bar that names the worklist, says how far it is, and says why this row is in it."""
 
 from functools import partial
 

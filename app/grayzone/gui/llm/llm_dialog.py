@@ -5,10 +5,9 @@ from collections.abc import Callable
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
-from grayzone.gui.background.tasks import LatestTask
 from grayzone.gui.llm.llm_form import LlmForm
+from grayzone.gui.widgets.dialogs import Dialog
 from grayzone.gui.widgets.parts import STRETCH, Notice, button, column, row
-from grayzone.gui.widgets.tab_order import Dialog
 from grayzone.gui.widgets.text import plain_label
 
 
@@ -16,8 +15,7 @@ class LlmDialog(Dialog):
     """Asks for an LLM and says what it would be sent. Start is enabled only once that is up to date."""
 
     def __init__(self, parent: QWidget, title: str, purpose: str, form: LlmForm) -> None:
-        super().__init__(parent)
-        self.setWindowTitle(title)
+        super().__init__(parent, title)
         self.setMinimumWidth(640)
         self.form = form
         self.summary = Notice()
@@ -27,10 +25,9 @@ class LlmDialog(Dialog):
         self.buttons = row(STRETCH, button("Cancel", self.reject), self.start)
         explanation = plain_label(purpose, "muted", wrap=True)
         self.setLayout(column(explanation, self.form, self.summary, self.buttons, spacing=10, margin=16))
-        self._task = LatestTask(self)
+        self._task = self.new_task()
         self._pause = QTimer(self, singleShot=True, interval=200)
         self._pause.timeout.connect(self._summarize)
-        self.finished.connect(self._task.abandon)
         self.form.changed.connect(self._changed)
         self.form.names.setFocus()
         self._changed()

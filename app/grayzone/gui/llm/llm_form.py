@@ -1,10 +1,12 @@
 """The form that chooses a server or a local model."""
 
+from typing import Any
+
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit
 
 from grayzone.gui import preferences
-from grayzone.gui.widgets.parts import Choice, named, row
+from grayzone.gui.widgets.parts import STRETCH, Choice, named, row
 from grayzone.llm.address import KEY_VARIABLE, OPENAI_URL, URL_VARIABLE, checked_url, save_key, usual_url
 
 ON_SERVER, ON_MACHINE = range(2)
@@ -45,7 +47,7 @@ class LlmForm(QFormLayout):
         )
         self.names = named(QLineEdit(), "Models" if several else "Model")
         if only is None:
-            self.addRow("Run", row(self.place, None))
+            self.addRow("Run", row(self.place, STRETCH))
         if only != ON_MACHINE:
             self.addRow("Address", self.url)
             self.addRow("Key", self._key)
@@ -69,6 +71,11 @@ class LlmForm(QFormLayout):
     def models(self) -> list[str]:
         names = self.names.text().split(",") if self._several else [self.names.text()]
         return [name.strip() for name in names if name.strip()]
+
+    @property
+    def llm(self) -> dict[str, Any]:
+        """The keywords that name the first model and its place."""
+        return {"model": self.models[0], "base_url": self.base_url, "local": self.local}
 
     def commit(self) -> str:
         """Remember the choice, and return the key that was typed for this server, if any."""

@@ -8,9 +8,9 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QGridLayout, QLineEdit, QListWidget, QWidget
 
 from grayzone.errors import GrayzoneError
+from grayzone.gui.widgets.dialogs import Dialog
 from grayzone.gui.widgets.name_box import fill_box
 from grayzone.gui.widgets.parts import STRETCH, button, column, named, row
-from grayzone.gui.widgets.tab_order import Dialog
 from grayzone.gui.widgets.text import one_line, plain_label
 from grayzone.project.columns import ColumnCalls
 from grayzone.sources.joining import Joined
@@ -27,8 +27,7 @@ class ColumnsDialog(Dialog):
     joined = Signal(str)  # With what to tell the user.
 
     def __init__(self, parent: QWidget, session: "Session", path: Path) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("Add columns")
+        super().__init__(parent, "Add columns")
         self.setMinimumWidth(620)
         self._session, self.task = session, session.new_task()
         self._table: Table | None = None

@@ -4,9 +4,7 @@ import os
 from itertools import count
 from pathlib import Path
 
-from PySide6.QtWidgets import (
-    QLineEdit,
-)
+from PySide6.QtWidgets import QLineEdit
 
 from grayzone.atomic import takes_new_files
 from grayzone.gui.widgets import dialogs

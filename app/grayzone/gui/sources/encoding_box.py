@@ -1,8 +1,6 @@
 """The choice of an encoding in the import preview."""
 
-from PySide6.QtWidgets import (
-    QComboBox,
-)
+from PySide6.QtWidgets import QComboBox
 
 from grayzone.gui.widgets.parts import named
 

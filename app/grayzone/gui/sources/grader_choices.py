@@ -43,7 +43,8 @@ class GraderChoices(QWidget):
     def show_files(self, files: Preview, *, suggest: bool) -> None:
         """List the files' columns, and keep what was chosen. `suggest` offers a likely reference."""
         is_first, kept, ticked = not self.reference.count(), self.reference.currentData(), self._ticked()
-        captions = {None: "(none)", **{name: one_line(name, 40) for name in files.other_columns}}
+        captions: dict[str | None, str] = {None: "(none)"}
+        captions |= {name: one_line(name, 40) for name in files.other_columns}
         fill_box(self.reference, captions, files.likely_reference if is_first and suggest else kept)
         possible, menu = files.grader_columns(), self.graders.menu()
         self._likely = [name for name, is_likely in possible.items() if is_likely]

@@ -7,16 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Signal
-from PySide6.QtWidgets import (
-    QCheckBox,
-    QComboBox,
-    QFormLayout,
-    QWidget,
-)
+from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QWidget
 
 from grayzone.errors import GrayzoneError
 from grayzone.gui import preferences
-from grayzone.gui.background.tasks import LatestTask
 from grayzone.gui.sources.column_choices import ColumnChoices
 from grayzone.gui.sources.command_line import command_text
 from grayzone.gui.sources.destination import Destination
@@ -24,8 +18,8 @@ from grayzone.gui.sources.encoding_box import encoding_box
 from grayzone.gui.sources.pointing_page import PointingPage
 from grayzone.gui.sources.question_choice import QuestionChoice
 from grayzone.gui.widgets import dialogs
+from grayzone.gui.widgets.dialogs import Dialog
 from grayzone.gui.widgets.parts import button, column, named, panel, row
-from grayzone.gui.widgets.tab_order import Dialog
 from grayzone.gui.widgets.text import excerpt, one_line, plain_label
 from grayzone.project import Project
 from grayzone.project.imports import Imports
@@ -52,13 +46,12 @@ class ImportDialog(Dialog):
         offers: Sequence[QWidget] = (),
     ) -> None:
         """Preview files for a new project, or to add to `project`. `offers` are further buttons."""
-        super().__init__(parent)
-        self.setWindowTitle("Add files" if project else "New project")
+        super().__init__(parent, "Add files" if project else "New project")
         self._project, self._paths, self._has_offers = project, paths, bool(offers)
         self._files: Preview | None = None
         self._pairing: dict[str, Any] = {}
         self._pointer, self._cause, self._reading = Pointer(), "", object()
-        self._task, self._trees = LatestTask(self), LatestTask(self)
+        self._task, self._trees = self.new_task(), self.new_task()
         self._summary = plain_label("Reading…", "heading")
         self.file_box = named(QComboBox(), "File to preview")
         self.file_box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
@@ -125,8 +118,6 @@ class ImportDialog(Dialog):
         self.pointing.hide()
         self._encoding_choice.hide()
         new_project.setVisible(project is None)
-        self.finished.connect(self._task.abandon)
-        self.finished.connect(self._trees.abandon)
         self.finished.connect(self.deleteLater)
         self._read()
 

@@ -15,7 +15,6 @@ from grayzone.gui.session import Session
 from grayzone.gui.subsets.scope import Scope
 from grayzone.gui.widgets import dialogs
 from grayzone.gui.widgets.text import one_line, plain_label
-from grayzone.home import home
 from grayzone.project.exports import Exports
 from grayzone.project.project import handle_on
 from grayzone.sources.exports.writing import KINDS
@@ -35,7 +34,7 @@ class Outputs:
     def save(self, title: str, ending: str, kinds: dict[str, str], write: Callable[[Path], object]) -> None:
         """Ask for a path, and `write` it off the UI thread. That may return what to tell the user."""
         project, announce = self._session.project.path, self._session.announced.emit
-        folder = Path.home() if project.parent == home().resolve() else project.parent
+        folder = dialogs.usual_folder(project)
         path = dialogs.ask_save_path(self._parent, title, folder / f"{project.stem}-{ending}", kinds)
         if path is None:
             return

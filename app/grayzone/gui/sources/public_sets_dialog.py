@@ -9,16 +9,15 @@ from PySide6.QtWidgets import QWidget
 
 from grayzone.gui.background.jobs import Job, JobBar
 from grayzone.gui.background.tasks import raise_error
+from grayzone.gui.widgets.dialogs import Dialog
 from grayzone.gui.widgets.parts import STRETCH, button, column, panel, row
-from grayzone.gui.widgets.tab_order import Dialog
 from grayzone.gui.widgets.text import plain_label
 from grayzone.sources.public_sets import PUBLIC_SETS, PublicSet, download_files
 
 
 class PublicSetsDialog(Dialog):
     def __init__(self, parent: QWidget, open_files: Callable[[list[Path]], object]) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("Public data sets")
+        super().__init__(parent, "Public data sets")
         self.setMinimumWidth(600)
         self._open_files = open_files
         self._job = Job(self)

@@ -1,8 +1,6 @@
 """The part of the import preview that suggests a question, and says which classes it will have."""
 
-from PySide6.QtWidgets import (
-    QWidget,
-)
+from PySide6.QtWidgets import QWidget
 
 from grayzone.errors import GrayzoneError
 from grayzone.gui.labeling.question_picker import QuestionPicker, ScaleEnds
@@ -66,14 +64,14 @@ class QuestionChoice(QWidget):
             self.classes.setText(str(error))
             return
         own = [each.name for each in project.classes] if project else first_classes(self.picker.question)
-        new = self._labeled_beyond(own, as_tags=kind == Tags())
+        new = self._labeled_beyond(own, as_tags=isinstance(kind, Tags))
         self.ends.setVisible(kind.averages_raters)
         self.scale_button.setVisible(bool(self._offer) and not kind.classes)
         if self._offer:
             self.scale_button.setText(plain_caption(f"Rate on the scale of {one_line(self._offer[0], 30)}"))
         if kind.classes:
             self.classes.setText(f"Answers: {', '.join(own)}")
-        elif kind == Tags():
+        elif isinstance(kind, Tags):
             self.classes.setText(
                 f"{'New tags' if own else 'Tags'}, from the labels: {', '.join(new)}" if new else ""
             )

@@ -6,18 +6,17 @@ from PySide6.QtWidgets import QSizePolicy
 from grayzone.gui.labeling.choices import shown_classes
 from grayzone.gui.session import Session
 from grayzone.gui.widgets import theme
-from grayzone.gui.widgets.quoted_text import Passage, QuotedText
+from grayzone.gui.widgets.quoted_text import GRAY_BADGE, Passage, QuotedText
 from grayzone.gui.widgets.text import excerpt, one_line
 from grayzone.llm.quotes import Span
 from grayzone.project.team_views import TeamViews
 from grayzone.store.kinds import NO_TAG, Tags, split_tags
 
 _MOST_LINES = 8
-_NO_LABEL_COLOR = "#CDD3DC"
 
 
 class AnswersPanel(QuotedText):
-    """As tall as its text, given room. It hides in an audit, and where it would only repeat the label."""
+    """Shows what each labeler said, except in an audit, or where that would only repeat the label."""
 
     def __init__(self, session: Session) -> None:
         super().__init__("What each labeler said", compact=True)
@@ -38,15 +37,13 @@ class AnswersPanel(QuotedText):
         for name, label, note, settles in said:
             who = one_line(name, 30) + " settled" * settles
             given, shown = classes.get(label), one_line(label, 40)
-            if label and self._session.answers.kind == Tags():
+            if label and isinstance(self._session.answers.kind, Tags):
                 tags, unread = split_tags(label)
                 shown = one_line(", ".join(tags) or NO_TAG, 200)
                 shown += f" (unread for {one_line(', '.join(unread), 80)})" if unread else ""
             badge = f"{who}: {one_line(given.name, 40) if given else shown}" if label else who
             passages.append(
-                Passage(
-                    badge, _pale(given.color) if given else _NO_LABEL_COLOR, [Span(excerpt(note, 4000, 40))]
-                )
+                Passage(badge, _pale(given.color) if given else GRAY_BADGE, [Span(excerpt(note, 4000, 40))])
             )
         self.show_passages(passages)
         self.setVisible(bool(said))
@@ -61,7 +58,7 @@ class AnswersPanel(QuotedText):
 
 
 def _pale(color: str) -> str:
-    """Light enough for a badge's black ink, in either theme."""
+    """Return a tint that is light enough for a badge's black ink, in either theme."""
     tint = theme.data_color(color)
     tint.setHslF(max(tint.hslHueF(), 0), tint.hslSaturationF(), 0.82)
     return tint.name()

@@ -7,7 +7,7 @@ from grayzone.gui.labeling.navigator import Navigator
 
 
 class HandOutNavigator(Navigator):
-    """Needs no model and no bookmark, since the labels say where the colleague stopped."""
+    """Moves through a hand-out. It needs no bookmark, since the labels say where the colleague stopped."""
 
     finished = Signal()
     is_finished = False

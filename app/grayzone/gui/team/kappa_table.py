@@ -17,7 +17,7 @@ _LEADING = 2
 
 
 class KappaTable(QTableWidget):
-    """A column for each labeler, so that a grader's figure stands under those of that person's colleagues."""
+    """A table with a column for each labeler, so that a grader's figure stands under the colleagues'."""
 
     def __init__(self) -> None:
         super().__init__()

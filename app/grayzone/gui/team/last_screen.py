@@ -2,15 +2,14 @@
 
 from dataclasses import replace
 
-from PySide6.QtCore import QAbstractTableModel, Qt, QUrl
-from PySide6.QtGui import QDesktopServices
+from PySide6.QtCore import QAbstractTableModel, Qt
 from PySide6.QtWidgets import QApplication, QTableView, QWidget
 
 from grayzone.errors import GrayzoneError
 from grayzone.gui.labeling.choices import choices_for
 from grayzone.gui.session import Session
 from grayzone.gui.team.hand_out_navigator import HandOutNavigator
-from grayzone.gui.widgets import theme
+from grayzone.gui.widgets import dialogs, theme
 from grayzone.gui.widgets.parts import STRETCH, button, column, panel, row, swatch
 from grayzone.gui.widgets.tables import Index, style_table
 from grayzone.gui.widgets.text import ElidedLabel, one_line, plain_label
@@ -34,7 +33,7 @@ class LastScreen(QWidget):
             wrap=True,
         )
         self.copy_button = button("Copy its path", self._copy_path)
-        self.folder_button = button("Open its folder", self._open_folder, "primary")
+        self.folder_button = button("Open its folder", lambda: dialogs.show_folder_of(self._path), "primary")
         self.go_on_button = button("Label the rest", lambda: navigator.go_to(navigator.unlabeled()[0]))
         self.table = QTableView()
         self.table.setModel(_AnswersModel(session))
@@ -62,13 +61,9 @@ class LastScreen(QWidget):
         QApplication.clipboard().setText(str(self._path))
         self._session.announced.emit("Copied the path.")
 
-    def _open_folder(self) -> None:
-        if not QDesktopServices.openUrl(QUrl.fromLocalFile(self._path.parent)):
-            raise GrayzoneError(f"No program here opens folders. The file is {self._path}.")
-
 
 class _AnswersModel(QAbstractTableModel):
-    """Reads only the rows in sight, since a hand-out may be of any size."""
+    """The labeler's answers. It reads only the rows in sight, since a hand-out may be of any size."""
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -97,7 +92,7 @@ class _AnswersModel(QAbstractTableModel):
         except GrayzoneError:  # The file was closed or replaced, and this screen is about to go.
             return None
         given = choices.classes[answers.labels[at]] if answers.read[at] else None
-        if given and answers.kind == Tags():
+        if given and isinstance(answers.kind, Tags):
             given = replace(given, name=", ".join(split_tags(answers.name_of(at))[0]) or "no tag")
         if role == Qt.ItemDataRole.DecorationRole:
             return swatch(theme.data_color(given.color)) if given and index.column() == 1 else None

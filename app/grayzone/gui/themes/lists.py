@@ -63,7 +63,7 @@ class LinesTable(QTableView):
     """Shows `lines`. While it has the focus, the arrows and its `keys` are its own and not the reader's."""
 
     def __init__(self, name: str, widths: dict[str, int]) -> None:
-        """`widths` are those of the columns, in heights of a line."""
+        """Make an empty table. `widths` has each column's title, and its width in heights of a line."""
         super().__init__()
         self.keys: dict[int, Callable[[], object]] = {}
         self.lines = Lines(list(widths))

@@ -44,12 +44,9 @@ class Naming(QObject):
         notes = ThemeCalls.notes_to_name(self._desk.board)
         dialog = NamingDialog(self._panel, notes)
 
-        def start(key: str) -> None:
-            form = dialog.form
-            llm = {"model": form.models[0], "base_url": form.base_url, "local": form.local, "key": key}
-            self.job.start("Naming the themes", propose, themes=notes, **llm)
-
-        dialog.ask(start)
+        dialog.ask(
+            lambda key: self.job.start("Naming the themes", propose, themes=notes, key=key, **dialog.form.llm)
+        )
 
     def _offer(self, proposed: dict[str, list[str]]) -> None:
         if self._session.blind:  # An audit has begun meanwhile, and it hides the notes.

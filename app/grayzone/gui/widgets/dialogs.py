@@ -4,13 +4,32 @@ import sys
 import traceback
 from pathlib import Path
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication, QFileDialog, QInputDialog, QMessageBox, QWidget
+from PySide6.QtCore import Qt, QUrl
+from PySide6.QtGui import QDesktopServices
+from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QInputDialog, QMessageBox, QWidget
 
 from grayzone.errors import GrayzoneError
+from grayzone.gui.background.tasks import LatestTask
 from grayzone.gui.widgets.parts import STRETCH, LayoutItem, button, column, row
-from grayzone.gui.widgets.tab_order import Dialog
+from grayzone.gui.widgets.tab_order import move_focus
 from grayzone.home import home
+
+
+class Dialog(QDialog):
+    """A dialog through which Tab goes in the order of its layout."""
+
+    def __init__(self, parent: QWidget, title: str) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(title)
+
+    def new_task(self) -> LatestTask:
+        """Start a line of background work that ends with the dialog."""
+        task = LatestTask(self)
+        self.finished.connect(task.abandon)
+        return task
+
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        return move_focus(self, forward)
 
 
 def show_error(error: BaseException) -> None:
@@ -68,8 +87,7 @@ def ask_text(parent: QWidget, title: str, prompt: str, text: str = "") -> str | 
 
 def ask_form(parent: QWidget, title: str, verb: str, *parts: LayoutItem) -> bool:
     """Show `parts` above Cancel and a button for `verb`. They can be read until control returns to Qt."""
-    dialog = Dialog(parent)
-    dialog.setWindowTitle(title)
+    dialog = Dialog(parent, title)
     agree = button(verb, dialog.accept, "primary")
     agree.setDefault(True)
     buttons = row(STRETCH, button("Cancel", dialog.reject), agree)
@@ -97,6 +115,16 @@ def ask_open_paths(parent: QWidget, title: str, suffixes: list[str]) -> list[Pat
 def ask_open_folder(parent: QWidget, title: str) -> list[Path]:
     """Ask for a folder. Return it in a list, as `ask_open_paths` does, which is empty after Cancel."""
     return [Path(name)] if (name := QFileDialog.getExistingDirectory(parent, title)) else []
+
+
+def usual_folder(project: Path) -> Path:
+    """Return where to suggest saving: beside the project, unless that lies in Grayzone's own folder."""
+    return Path.home() if project.parent == home().resolve() else project.parent
+
+
+def show_folder_of(path: Path) -> None:
+    if not QDesktopServices.openUrl(QUrl.fromLocalFile(path.parent)):
+        raise GrayzoneError(f"No program here opens folders. The file is {path}.")
 
 
 def _message_box(parent: QWidget | None, icon: QMessageBox.Icon, text: str) -> QMessageBox:

@@ -12,6 +12,7 @@ from grayzone.llm.quotes import Mark, Span
 from grayzone.strings import is_right_to_left
 
 MARK_COLORS = {Mark.VERIFIED: "#007A59", Mark.UNVERIFIED: "#B3261E"}
+GRAY_BADGE = "#CDD3DC"
 
 
 class Passage(NamedTuple):

@@ -19,14 +19,4 @@ class Splitter(QSplitter):
     def share(self, *shares: int) -> None:
         """Share the room, once all parts are in. The shares hold until the user has chosen others."""
         self.setSizes([100 * share for share in shares])
-        self.restore()
-
-    def fold(self, index: int) -> None:
-        """Close a collapsible part, or open it again."""
-        sizes = self.sizes()
-        sizes[index] = 0 if sizes[index] else 1
-        self.setSizes(sizes)
-        self._pause.start()
-
-    def restore(self) -> None:
         self.restoreState(QByteArray.fromHex(preferences.get(self._preference).encode()))

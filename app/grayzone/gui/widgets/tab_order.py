@@ -3,12 +3,7 @@
 from collections.abc import Iterator
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QBoxLayout, QDialog, QLayout, QWidget
-
-
-class Dialog(QDialog):
-    def focusNextPrevChild(self, forward: bool) -> bool:
-        return move_focus(self, forward)
+from PySide6.QtWidgets import QBoxLayout, QLayout, QWidget
 
 
 def move_focus(window: QWidget, forward: bool) -> bool:

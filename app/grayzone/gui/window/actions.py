@@ -198,7 +198,7 @@ class Actions:
     """The window's commands. One is enabled when it has a handler, is allowed, and its tab is showing."""
 
     def __init__(self, window: QWidget) -> None:
-        """A main window gets the menus. A panel gets only the Map tab's keys, for a reader of its own."""
+        """Give a main window its menus, or give a panel with a reader of its own the Map tab's keys."""
         self._actions: dict[str, QAction] = {}
         self._handlers: dict[str, tuple[QObject, Callable[[], object]]] = {}
         self._pages = {command.name: command.page for commands in MENUS.values() for command in commands}
@@ -258,7 +258,7 @@ class Actions:
             self[command.name].setShortcuts([QKeySequence(key) for key in command.keys if key not in taken])
 
     def make_choice(self, names: list[str], chosen: str) -> None:
-        """Of these commands, the menu ticks the one that was last used."""
+        """Make these commands a group, of which the menu ticks the one that was last used."""
         group = QActionGroup(self[names[0]])
         for name in names:
             group.addAction(self[name]).setCheckable(True)
@@ -270,7 +270,7 @@ class Actions:
             self._update(name)
 
     def set_blind(self, blind: bool) -> None:
-        """During an audit, only what labels a row or leaves the project is enabled."""
+        """Enable only the commands that label a row or leave the project, as an audit needs, or all."""
         self._blind = blind
         self.show_page(self._page)
 

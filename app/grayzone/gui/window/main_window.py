@@ -144,27 +144,15 @@ class MainWindow(QMainWindow):
 
     def close_project(self) -> bool:
         self.opener.cancel()
-        if self.workspace is not None:
-            if not self.workspace.shut():
-                return False
-            self._pages.removeWidget(self.workspace)
-            self.workspace.deleteLater()
-            self.workspace = None
-        if self.hand_out is not None:
-            if not self.hand_out.shut():
-                return False
-            self._pages.removeWidget(self.hand_out)
-            self.hand_out.deleteLater()
-            self.hand_out = None
+        # At most one is open. Those with labels may refuse, for the sake of an unsaved note.
+        if (labeling := self.workspace or self.hand_out) and not labeling.shut():
+            return False
         if self.lone_debate is not None:
             self.lone_debate.shut()
-            self._pages.removeWidget(self.lone_debate)
-            self.lone_debate.deleteLater()
-            self.lone_debate = None
-        if self.sitting_view is not None:
-            self._pages.removeWidget(self.sitting_view)
-            self.sitting_view.deleteLater()
-            self.sitting_view = None
+        if view := labeling or self.lone_debate or self.sitting_view:
+            self._pages.removeWidget(view)
+            view.deleteLater()
+        self.workspace = self.hand_out = self.lone_debate = self.sitting_view = None
         self.commands.release(keep=self)
         self.start_screen.refresh()
         self.setWindowTitle("Grayzone")
@@ -275,7 +263,7 @@ class MainWindow(QMainWindow):
             tab.study.content.add(results)
 
     def _show_debate(self, *, on_study: bool = False) -> "DebateTab | None":
-        """The project's Debate tab, or one on its own. None if what is open could not be closed."""
+        """Show the project's Debate tab, or one on its own. Return None if what is open stays open."""
         from grayzone.gui.debate.tab import DebateTab
 
         if self.workspace is not None:

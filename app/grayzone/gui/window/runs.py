@@ -88,24 +88,22 @@ class RunCommands(QObject):
 
     def propose_rubric(self, grader: str) -> None:
         self._check_idle()
-        dialog, question = (
-            ProposeDialog(self._parent, self._session, grader),
-            Labels.of(self._session.project).question_id,
-        )
+        dialog = ProposeDialog(self._parent, self._session, grader)
+        question = Labels.of(self._session.project).question_id
 
         def offer(fields: dict[str, Any]) -> None:
             if question == Labels.of(self._session.project).question_id and not self._session.blind:
                 self.proposed.emit(Rubric.from_json(fields))
 
         def start(key: str) -> None:
-            form = dialog.form
-            llm: dict[str, Any] = {
-                "model": form.models[0],
-                "base_url": form.base_url,
-                "local": form.local,
-                "key": key,
-            }
-            self._call("Revising the rubric", "graders.propose_rubric", offer, name=grader, **llm)
+            self._call(
+                "Revising the rubric",
+                "graders.propose_rubric",
+                offer,
+                name=grader,
+                key=key,
+                **dialog.form.llm,
+            )
 
         dialog.ask(start)
 

@@ -4,8 +4,8 @@ from collections.abc import Collection
 
 from PySide6.QtWidgets import QFormLayout, QLayout, QWidget
 
+from grayzone.gui.widgets.dialogs import Dialog
 from grayzone.gui.widgets.parts import STRETCH, button, column, row
-from grayzone.gui.widgets.tab_order import Dialog
 from grayzone.gui.widgets.text import CTRL, plain_label
 from grayzone.gui.window.actions import CLASS_KEYS, MENUS, NEW_TAG, key_names
 
@@ -45,8 +45,7 @@ _PAIR_KEYS = [
 class ShortcutSheet(Dialog):
     def __init__(self, parent: QWidget, only: Collection[str] | None = None) -> None:
         """List all keys and gestures, or just the commands in `only`."""
-        super().__init__(parent)
-        self.setWindowTitle("Keyboard and mouse")
+        super().__init__(parent, "Keyboard and mouse")
         keys = {
             title.replace("&", ""): [
                 (key_names(command), command.title.rstrip("…"))

@@ -277,7 +277,7 @@ class Workspace(QWidget):
             self._offer_compare_tab()
 
     def _offer_compare_tab(self) -> None:
-        """A project of one run has no use for it, until its rates are grouped or the tab is asked for."""
+        """Show the Compare tab from now on. A project of one run starts without it."""
         if not self.tabs.isTabVisible(at := self.tabs.indexOf(self.compare)):
             self.tabs.setTabVisible(at, True)
             self.session.remember("compares", "yes")
@@ -369,7 +369,8 @@ class Workspace(QWidget):
 
     def _reopen_if_grown(self, message: str) -> None:
         self.note(message)
-        if self.session.responses.outgrown:
+        # Reopening would end a run. The session asks again once that is done.
+        if self.session.responses.outgrown and not self.runs.job.running:
             self.session.is_outdated = True
             self.outdated.emit(message)
 

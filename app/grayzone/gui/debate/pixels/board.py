@@ -48,12 +48,9 @@ class Board(QWidget):
         self._fade.start()
 
     def allow_picking(self, start: int | None) -> None:
-        """Show a cursor at `start`, or with None, take it away."""
+        """Show a cursor at `start`. None takes it away."""
         self._cursor = start
         self.update()
-
-    def center_of(self, pixel: int) -> QPointF:
-        return self._cell(pixel).center()
 
     def steer(self, event: QKeyEvent) -> bool:
         """Move the cursor or pick by key, and say whether the key was for that."""

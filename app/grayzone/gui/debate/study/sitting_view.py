@@ -4,8 +4,8 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt, QUrl
-from PySide6.QtGui import QDesktopServices, QKeyEvent
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QLineEdit, QProgressBar, QStackedWidget, QWidget
 
 from grayzone.debate.pixels.rounds import CONDITIONS, Round
@@ -22,6 +22,7 @@ from grayzone.gui.debate.pixels.table import (
     outcome,
 )
 from grayzone.gui.debate.pixels.walkthrough import walk_through
+from grayzone.gui.widgets import dialogs
 from grayzone.gui.widgets.parts import STRETCH, LayoutItem, button, column, named, panel, row
 from grayzone.gui.widgets.text import ElidedLabel, plain_label
 from grayzone.strings import counted
@@ -88,7 +89,9 @@ class SittingView(QStackedWidget):
     def _end_page(self, leave: Callable[[], object]) -> QWidget:
         self.farewell, self.summary = plain_label(role="title"), plain_label(wrap=True)
         self.file = named(QLineEdit(readOnly=True), "The file of your results")
-        self._folder_button = button("Show its folder", self._show_folder)
+        self._folder_button = button(
+            "Show its folder", lambda: dialogs.show_folder_of(Path(self.file.text()))
+        )
         self.resume_button = button("Go on", self._resume, "primary")
         buttons = row(button("Close", leave), STRETCH, self._folder_button, self.resume_button)
         return _centered(self.farewell, self.summary, self.file, buttons)
@@ -209,9 +212,6 @@ class SittingView(QStackedWidget):
         self.resume_button.setVisible(not is_done)
         self.setCurrentWidget(self._end)
         self.setFocus()
-
-    def _show_folder(self) -> None:
-        QDesktopServices.openUrl(QUrl.fromLocalFile(str(Path(self.file.text()).parent)))
 
 
 def _centered(*parts: LayoutItem) -> QWidget:

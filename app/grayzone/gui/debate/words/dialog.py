@@ -12,8 +12,8 @@ from grayzone.gui.debate.words.debate_panel import DebatePanel
 from grayzone.gui.debate.words.debaters import Consent
 from grayzone.gui.labeling.choices import choices_for
 from grayzone.gui.session import Session
+from grayzone.gui.widgets.dialogs import Dialog
 from grayzone.gui.widgets.parts import column
-from grayzone.gui.widgets.tab_order import Dialog
 from grayzone.gui.widgets.text import one_line
 from grayzone.project.debates import Debates
 
@@ -32,7 +32,7 @@ class DebateDialog(Dialog):
     def __init__(
         self, parent: QWidget, session: Session, consent: Consent, label: Callable[[int], object]
     ) -> None:
-        super().__init__(parent)
+        super().__init__(parent, "Debate")
         self.resize(1100, 640)
         self._session, self._label = session, label
         self._row = 0

@@ -19,7 +19,7 @@ def evidence_in(speeches: Sequence[Speech], turns: Sequence[Message]) -> Highlig
 
 class Speeches(QuotedText):
     def show_speeches(self, motion: Motion, speeches: Sequence[Speech], *, blind: bool) -> None:
-        """A `blind` judge is not shown what a debater made up as a quotation."""
+        """Show the speeches. A `blind` judge is not shown the quotations that a debater made up."""
 
         def spans(speech: Speech) -> list[Span]:
             hides = blind and speech.speaker != JUDGE

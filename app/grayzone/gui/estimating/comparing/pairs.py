@@ -11,7 +11,6 @@ from grayzone.gui.estimating.comparing.reply import Replies, ReplyHeading
 from grayzone.gui.labeling.class_buttons import ClassButtons
 from grayzone.gui.labeling.reader import Reader
 from grayzone.gui.session import Session
-from grayzone.gui.subsets.scope import Scope
 from grayzone.gui.widgets.parts import Notice, column, named
 from grayzone.gui.widgets.tables import RowLines
 from grayzone.gui.widgets.text import HELP_KEY, ElidedLabel, one_line
@@ -47,8 +46,8 @@ class PairsPanel(QStackedWidget):
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.setFixedHeight(_LINES_IN_SIGHT * (self.fontMetrics().height() + 2) + 4)
         self.list.selectionModel().currentChanged.connect(lambda *_: self._show_pair())
-        self._content, scope = QWidget(), Scope(session)
-        self.replies = Replies(session, scope), Replies(session, scope)
+        self._content = QWidget()
+        self.replies = Replies(self), Replies(self)
         self.headings = [ReplyHeading(session, replies) for replies in self.replies]
         self._commands = Actions(self._content)
         self.reader = Reader(None, session, self.replies, ClassButtons(session, brief=True), self._commands)
@@ -94,8 +93,9 @@ class PairsPanel(QStackedWidget):
 
     def go_to_row(self, row: int) -> None:
         """Show the pair that has this row, if one is listed."""
-        prompt = int(self._session.responses.first_requests[row]) if self._moves else None
-        if self._moves and prompt is not None and prompt in self.listed.rows:
+        if self._moves is None:
+            return
+        if (prompt := int(self._session.responses.first_requests[row])) in self.listed.rows:
             for side, rows in enumerate(self._moves.replies(prompt)):
                 if row in rows:
                     self.list.setCurrentIndex(self.listed.index(self.listed.rows.index(prompt)))
@@ -120,10 +120,9 @@ class PairsPanel(QStackedWidget):
 
     def _label(self, name: str) -> None:
         at = self.replies[self.side].row
-        if not (self._session.answers.takes_notes and self.reader.note.toPlainText().strip()):
-            with self._session.editing() as project:
-                project.label(at, name)
-            self._session.announced.emit(f"Labeled row {at} as {name}.")
+        with self._session.editing() as project:
+            project.label(at, name)
+        self._session.announced.emit(f"Labeled row {at} as {name}.")
         if self.side:
             self._step(1)
         else:

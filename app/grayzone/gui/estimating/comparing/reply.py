@@ -2,34 +2,25 @@
 
 from PySide6.QtWidgets import QFrame
 
-from grayzone.gui.labeling.navigator import Navigator
+from grayzone.gui.labeling.navigator import RowCursor
 from grayzone.gui.session import Session
 from grayzone.gui.widgets.parts import button, row, set_role
 from grayzone.gui.widgets.text import ElidedLabel
 from grayzone.store.answers import Source
 
 
-class Replies(Navigator):
-    """Goes round one side's replies to a prompt. It needs no queue and no bookmark."""
+class Replies(RowCursor):
+    """Goes round one side's replies to a prompt."""
 
     name = ""
     rows: tuple[int, ...] = ()
 
     def show_replies(self, name: str, rows: list[int], at: int = 0) -> None:
-        self.name, self.rows = name, tuple(rows)
-        self._show(rows[at])
+        self.name, self.rows, self.row = name, tuple(rows), rows[at]
+        self.moved.emit()
 
     def advance(self) -> None:
-        self._show(self.rows[(self.rows.index(self.row) + 1) % len(self.rows)])
-
-    def _resume(self) -> None:
-        pass
-
-    def _refill(self) -> None:
-        pass
-
-    def _show(self, row: int) -> None:
-        self.row = row
+        self.row = self.rows[(self.rows.index(self.row) + 1) % len(self.rows)]
         self.moved.emit()
 
 

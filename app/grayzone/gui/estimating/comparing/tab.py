@@ -24,7 +24,6 @@ from grayzone.gui.subsets.scope import period_in
 from grayzone.gui.widgets.parts import STRETCH, Notice, button, column, named, panel, row
 from grayzone.gui.widgets.text import one_line, plain_label
 from grayzone.gui.window.actions import MAP, Actions
-from grayzone.project.grader_views import GraderViews
 from grayzone.project.project import handle_on
 from grayzone.project.rates import Rates
 from grayzone.strings import counted
@@ -104,16 +103,11 @@ class CompareTab(QWidget):
     def worker(self) -> Callable[[], "Comparison"] | None:
         """Return a function that works out the chosen comparison on any thread, or None if there is none."""
         sides, project = self.controls.sides, handle_on(self._session.project, keep_rows=True)
-        if sides is None or not self._has_labels:
+        if sides is None or not self._choices.has_labels:
             return None
         shared = {name: value for name, value in self._choices.arguments().items() if name != "by"}
         across = None if self.where.across == sides.column else self.where.across
         return partial(project.comparison, *sides, across=across, **shared)
-
-    @property
-    def _has_labels(self) -> bool:
-        answers, graders = self._session.answers, GraderViews.of(self._session.project)
-        return bool(answers.own_classes and (any(answers.counts) or graders.informing()))
 
     def _figures(self) -> QWidget:
         self.conclusion = plain_label(role="heading", wrap=True)

@@ -37,9 +37,7 @@ class RocChart(Plot):
         self.show_as_percent("left", "bottom")
         self._mark = pg.ScatterPlotItem(size=10)
 
-    def show_curves(
-        self, aurocs: AurocTable, drawn: list[GraderResult], current: GraderResult | None
-    ) -> None:
+    def show_curves(self, aurocs: AurocTable, drawn: list[GraderResult], current: GraderResult) -> None:
         _start_square(self)
         for result in sorted(drawn, key=lambda each: each is current):
             if curve := result.curve:

@@ -88,12 +88,7 @@ class Comparison(QWidget):
     def _send(self) -> None:
         assert self._first is not None
         session, names = self._session, (self._first.scored.name, self.other.currentData())
-        rows = self._disputed
-
-        def done() -> set[int]:
-            return session.answers.read_among(rows)
-
         # Which grader said what is kept back, since these labels may become the truth that judges them.
         hint = "One grader finds this response more suspect than the other does."
-        self._navigator.follow(Worklist("Graders disagree", rows.tolist(), done, lambda _: hint))
+        self._navigator.follow(Worklist.to_read(session, "Graders disagree", self._disputed.tolist(), hint))
         session.announced.emit(f"Labeling where {names[0]} and {names[1]} disagree.")

@@ -59,7 +59,7 @@ class AurocPage(QWidget):
 
     @cached_property
     def cards(self) -> Cards:
-        """Built a frame later than the tab, so that neither takes long."""
+        """The figures, which are built a frame later than the tab so that neither takes long."""
         cards = self._make_cards()
         self._stack.addWidget(cards)
         cards.matrix.grouping.currentIndexChanged.connect(lambda _: self._refresh())

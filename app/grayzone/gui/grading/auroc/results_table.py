@@ -33,7 +33,7 @@ def percent(share: float | None) -> str:
 
 
 class ResultsTable(QTableWidget):
-    """Ticks, thresholds and the selection go by name, so that they outlast new scores."""
+    """The graders' figures. Ticks, thresholds and the selection go by name, to outlast new scores."""
 
     ticked = Signal()
     picked = Signal()

@@ -6,9 +6,8 @@ from PySide6.QtWidgets import QTableWidget, QWidget
 
 from grayzone.grading.agreement import GraderReport
 from grayzone.grading.ratings import Correlation
-from grayzone.gui.background.tasks import LatestTask
+from grayzone.gui.widgets.dialogs import Dialog
 from grayzone.gui.widgets.parts import STRETCH, button, column, row
-from grayzone.gui.widgets.tab_order import Dialog
 from grayzone.gui.widgets.tables import fill_table, fit_lines, style_figures_table
 from grayzone.gui.widgets.text import plain_label
 from grayzone.project.grader_views import GraderViews
@@ -53,8 +52,7 @@ class RatesTable(QTableWidget):
 
 class PairsDialog(Dialog):
     def __init__(self, parent: QWidget, graders: GraderViews) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("Graders against each other")
+        super().__init__(parent, "Graders against each other")
         self._figures = graders.figures()[0]
         titles = (
             _PAIR_TITLES | {each.title.capitalize(): each.meaning for each in self._figures} | {"Tag": ""}
@@ -65,8 +63,7 @@ class PairsDialog(Dialog):
         done = row(STRETCH, button("Close", self.accept, "primary"))
         self.setLayout(column(self._remark, (self.table, 1), done, spacing=10, margin=16))
         self.resize(820, 380)
-        self._task = LatestTask(self)
-        self.finished.connect(self._task.abandon)
+        self._task = self.new_task()
         self.finished.connect(self.deleteLater)
         self._task.run(graders.pairs, self._show)
         self.open()
