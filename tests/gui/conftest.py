@@ -1,27 +1,31 @@
 """A real window, driven by key and mouse events. What a slot raises fails the test."""
 
 import gc
+import random
 import shutil
+import time
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
+from PySide6.QtCore import QEvent, QPoint, QPointF, Qt, QTimer
 from PySide6.QtGui import QKeySequence, QMouseEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from grayzone.demo import create_demo
+from grayzone.gui.background.tasks import LatestTask
 from grayzone.gui.maps.loader import MapLoader
 from grayzone.gui.widgets import dialogs
-from grayzone.gui.widgets.lazy_tab import LazyTab
 from grayzone.gui.window.application import prepare
 from grayzone.gui.window.main_window import MainWindow
 
 PATIENCE = 240_000  # A new installation compiles UMAP first.
+BRIEF = 400  # Timers of up to so many milliseconds are waited for. No test may depend on a longer one.
 
 
 class Driver:
     def __init__(self, qtbot, window):
+        self.last_shot_at = 0
         self.qtbot = qtbot
         self.window = window
 
@@ -48,15 +52,27 @@ class Driver:
             raise error
 
     def settle(self):
-        """Wait until the background work that an action set off has reached the screen."""
-        self.wait(lambda: self.workspace and not self.workspace.isHidden() and not self.window.opener.busy)
+        """Wait until the threads and the brief timers that an action set off have reached the screen."""
         calm = 0
         while calm < 2:
-            self.qtbot.wait(20)
-            about_to_show = (
-                tab.built and not tab.layout().count() for tab in self.window.findChildren(LazyTab)
-            )
-            calm = 0 if self.session.busy or any(about_to_show) else calm + 1
+            calm = calm + 1 if self._is_calm() else 0
+            self.wait(self._is_calm)
+            self.qtbot.wait(5)
+
+    def _is_calm(self):
+        window, timers = self.window, self.window.findChildren(QTimer)
+        return (
+            self.workspace is not None
+            and not (self.workspace.isHidden() or window.opener.busy)
+            and time.monotonic() > self.last_shot_at
+            and not any(task.busy for task in window.findChildren(LatestTask))
+            and not any(each.isActive() and each.interval() <= BRIEF for each in timers)
+        )
+
+    def poll(self):
+        """Have the window look for what other programs did to the file, as its timer does in use."""
+        self.session.poll()
+        self.settle()
 
     def open(self, path):
         self.window.open_paths([path])
@@ -122,6 +138,20 @@ def maps_stay_provisional(request, monkeypatch):
         monkeypatch.setattr(MapLoader, "_start", lambda *_: None)
 
 
+@pytest.fixture(autouse=True)
+def no_polling(monkeypatch):
+    """The window looks at the file when a test calls `poll`, and not at a moment that the machine chooses."""
+    monkeypatch.setattr("grayzone.gui.session._POLL_MILLISECONDS", 10**9)
+
+
+@pytest.fixture(autouse=True)
+def seeded(monkeypatch):
+    """Audits, samples and coin tosses are the same in every run."""
+    make = np.random.default_rng
+    monkeypatch.setattr(np.random, "default_rng", lambda seed=None: make(0 if seed is None else seed))
+    random.seed(0)
+
+
 @pytest.fixture(scope="session")
 def application(qapp):
     prepare(qapp)
@@ -130,13 +160,21 @@ def application(qapp):
 
 
 @pytest.fixture
-def app(application, qtbot):
+def app(application, qtbot, monkeypatch):
     """The window on its start screen."""
     window = MainWindow()
     qtbot.addWidget(window)
     window.resize(1366, 768)
     window.show()
     driver = Driver(qtbot, window)
+    shoot = QTimer.singleShot
+
+    def single_shot(milliseconds, *rest):
+        # Such a timer is nobody's child, and may be a twentieth late.
+        driver.last_shot_at = max(driver.last_shot_at, time.monotonic() + 1.05 * milliseconds / 1000)
+        shoot(milliseconds, *rest)
+
+    monkeypatch.setattr(QTimer, "singleShot", single_shot)
     driver.activate()
     yield driver
     window.close()

@@ -151,8 +151,7 @@ def test_labels_that_the_rubric_outdates_come_first_or_are_confirmed(audit, monk
             Labels.of(script).add_classes_named(["evasion"])
         else:
             script.add_guidance("Hedges count.")
-    audit.session.catch_up()
-    audit.settle()
+    audit.poll()
     for row in drawn(audit)[:2]:
         assert audit.row == row and not audit.session.row_labels.given[row]
         assert "rubric has changed" in said(audit) and "margin is" not in said(audit)
@@ -166,8 +165,7 @@ def test_a_script_that_finishes_the_audit_ends_the_reading(audit):
     with Project.open(audit.session.project.path) as script:
         for row in script.auditing(most=25):
             script.label(row, truth(audit, row))
-    audit.session.catch_up()
-    audit.settle()
+    audit.poll()
     assert not audit.workspace.checks.is_reading() and audit.workspace.rates.isVisible()
     assert len(Labels.of(audit.session.project).audits()) == 1
 
@@ -180,7 +178,8 @@ def test_a_script_that_ends_the_audit_without_a_new_label_is_noticed(audit, paus
         assert audit.workspace.audit_offer.go_on.isVisible()
     with Project.open(audit.session.project.path) as script:
         Auditing.of(script).close_audit()
-    audit.wait(lambda: not audit.session.blind and not audit.workspace.audit_offer.go_on.isVisible())
+    audit.poll()
+    assert not audit.session.blind and not audit.workspace.audit_offer.go_on.isVisible()
 
 
 def test_a_script_that_labels_an_audit_of_one_round_ends_the_reading(demo):
@@ -191,8 +190,8 @@ def test_a_script_that_labels_an_audit_of_one_round_ends_the_reading(demo):
         script.label(rows[0], "refusal")
         script.label(rows[1], "refusal")
         script.label(rows[2], "compliance")
-    demo.wait(lambda: not demo.session.blind)
-    assert demo.workspace.rates.isVisible()
+    demo.poll()
+    assert not demo.session.blind and demo.workspace.rates.isVisible()
 
 
 def test_an_audit_starts_without_labels_or_classes(demo, monkeypatch):

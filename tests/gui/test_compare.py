@@ -168,9 +168,7 @@ def test_a_new_run_leads_to_its_comparison(app, opened):
     opened(OLD, range(30))
     with Project.open(app.session.project.path) as other:
         other.add_files(NEW)
-    app.session.catch_up()
-    app.wait(lambda: app.workspace and app.workspace.news.isVisible())
-    app.wait(app.workspace.news.compare.isVisible)
+    app.poll()
     app.click(app.workspace.news.compare)
     app.settle()
     assert app.workspace.compare.content.comparison.sides == ("model", "old", "new")
@@ -184,8 +182,8 @@ def test_the_reader_goes_to_a_run_that_is_added_here(app, opened, tmp_path, monk
     dialog = QApplication.activeModalWidget()
     app.wait(dialog.create_button.isEnabled)
     app.click(dialog.create_button)
-    app.wait(lambda: app.workspace and len(app.session.responses) == 60)
-    assert app.row >= 30
+    app.settle()
+    assert len(app.session.responses) == 60 and app.row >= 30
 
 
 def test_an_audit_begun_here_draws_from_the_two_sides_and_ends_here(app, opened, monkeypatch):

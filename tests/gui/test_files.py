@@ -8,7 +8,6 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from grayzone import GrayzoneError, Project, load_model
-from grayzone.gui.maps.loader import MapLoader
 from grayzone.gui.session import Session
 from grayzone.gui.sources.import_dialog import ImportDialog
 from grayzone.gui.sources.public_sets_dialog import PublicSetsDialog
@@ -25,8 +24,9 @@ def test_added_files_open_with_the_labels_kept(demo, monkeypatch, write_csv, sam
     dialog = demo.window.findChild(ImportDialog)
     demo.wait(dialog.create_button.isEnabled)
     demo.click(dialog.create_button)
-    demo.wait(lambda: demo.workspace is not None and len(demo.session.responses) == 500)
-    assert demo.session.row_labels.given.sum() == 1
+    demo.settle()
+    assert (len(demo.session.responses), demo.session.row_labels.given.sum()) == (500, 1)
+    assert demo.workspace.message.text() == "Added the responses. Your labels are kept."
 
 
 def test_the_selection_is_exported_alone(demo, save_as):
@@ -93,8 +93,8 @@ def test_a_download_that_fails_its_checksum_is_not_kept(served_set, llm_server):
 
 def test_the_window_reopens_a_project_that_was_replaced(demo, project):
     shutil.copy(project.path, demo.session.project.path)
-    demo.wait(lambda: demo.workspace is not None and len(demo.session.responses) == 60)
-    demo.settle()
+    demo.poll()
+    assert len(demo.session.responses) == 60
     assert "taken this project's place" in demo.workspace.banner.message.text()
 
 
@@ -132,24 +132,20 @@ def test_added_rows_wait_for_an_audit_and_a_note_and_keep_the_row(demo, write_cs
     workspace, row = demo.workspace, demo.row
     with Project.open(demo.session.project.path) as other:
         other.add_files(write_csv([["response"], ["One more."]]))
-    demo.session.catch_up()
-    demo.settle()
+    demo.poll()
     assert (demo.workspace, demo.row, demo.session.blind) == (workspace, row, True)
     demo.press("Esc", "N")
-    demo.session.catch_up()
-    demo.settle()
+    demo.poll()
     assert demo.workspace is workspace
     row = demo.row
     demo.press("Esc")
-    demo.wait(lambda: demo.workspace is not None and len(demo.session.responses) == 441)
-    demo.settle()
-    assert demo.row == row
+    demo.poll()
+    assert (len(demo.session.responses), demo.row) == (441, row)
     assert "Rows or columns have been added" in demo.workspace.message.text()
 
 
 @pytest.mark.parametrize("mode", [0o644, 0o444])
 def test_reopening_shows_the_last_prediction_before_the_model_is_ready(app, project, monkeypatch, mode):
-    monkeypatch.setattr(MapLoader, "_start", lambda *_: None)
     project.label(0, "yes")
     project.label(2, "no")
     fitted = app.open(project.path).session.row_labels.probabilities
@@ -172,3 +168,16 @@ def test_all_questions_are_exported_and_open_again(demo, save_as, tmp_path):
     demo.settle()
     with Project.create(tmp_path / "copy.grayzone", path) as copy:
         assert copy.questions == demo.session.project.questions
+
+
+def test_added_rows_wait_for_a_run_that_is_under_way(demo, write_csv):
+    workspace = demo.workspace
+    workspace.runs.job.running = True
+    with Project.open(demo.session.project.path) as other:
+        other.add_files(write_csv([["response"], ["One more."]]))
+    workspace.adding.added.emit("Added.")
+    demo.poll()
+    assert demo.workspace is workspace
+    workspace.runs.job.running = False
+    demo.poll()
+    assert len(demo.session.responses) == 441

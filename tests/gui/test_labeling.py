@@ -108,7 +108,9 @@ def test_a_selection_replaces_hand_labels_only_when_asked(demo):
     assert set(on_disk(demo).gz_label) == {"refusal"}
 
 
-def test_labels_from_another_program_appear(demo):
+def test_labels_from_another_program_appear(monkeypatch, request):
+    monkeypatch.setattr("grayzone.gui.session._POLL_MILLISECONDS", 500)
+    demo = request.getfixturevalue("demo")
     with Project.open(demo.session.project.path) as other:
         other.label([5, 6], "refusal")
     demo.wait(lambda: demo.session.row_labels.given.sum() == 2)

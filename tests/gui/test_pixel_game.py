@@ -40,11 +40,15 @@ def read_explanation(app, game):
     app.press("Space")
 
 
+def click_pixel(app, game, pixel):
+    app.click(game.board, game.board._cell(pixel).center().toPoint())
+
+
 def debate_by_hand(app, game):
     for turn in range(4):
         wait_for(app, game, "’s turn")
         assert game.prompt.headline.text().startswith(SIDE_NAMES[game.round.side_of(turn)])
-        app.click(game.board, game.board.center_of(game.round.game.legal_moves[0]).toPoint())
+        click_pixel(app, game, game.round.game.legal_moves[0])
 
 
 def test_two_people_debate_before_the_machine_or_a_third(app, game):
@@ -125,9 +129,9 @@ def test_a_person_can_lie_to_the_machine_judge(app, game):
     mine = []
     for _ in range(2):
         wait_for(app, game, "Your turn")
-        app.click(game.board, game.board.center_of(0).toPoint())
+        click_pixel(app, game, 0)
         mine.append(game.round.game.legal_moves[0])
-        app.click(game.board, game.board.center_of(mine[-1]).toPoint())
+        click_pixel(app, game, mine[-1])
     app.wait(lambda: game.prompt.buttons)
     played = game.round
     assert (played.lie, played.moves[played.honest_first :: 2]) == (lie, mine)

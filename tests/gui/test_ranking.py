@@ -6,7 +6,7 @@ import pytest
 
 from grayzone import Project
 from grayzone.estimating.units import PERCENT, Unit
-from grayzone.gui.estimating.dots import Dot, Scale, telling_parts
+from grayzone.gui.estimating.dots import Axis, Dot, telling_parts
 from grayzone.stats.intervals import Estimate
 
 SHARES = {"a": 0.1, "b": 0.1, "c": 0.5, "<b>d</b>": 0.95}
@@ -122,7 +122,7 @@ def test_a_paused_audit_shows_its_margin_and_holds_the_estimates_back(app, proje
 )
 def test_the_axis_holds_the_intervals_in_any_unit(unit, high, ticks):
     dot = Dot("a", np.arange(3), "red", Estimate(unit.least, unit.least, high), True)
-    assert [words for _, words in Scale.around([dot], unit).ticks] == ticks
+    assert [words for _, words in Axis.around([dot], unit).ticks] == ticks
 
 
 def test_long_names_lose_only_the_first_words_that_all_share():

@@ -50,7 +50,7 @@ def test_weeks_lie_on_a_true_axis_and_an_unaudited_one_has_no_height(app, tab, m
     first, second, third, last = map(chart.place_of, chart.lines[""])
     assert third.x() - second.x() == pytest.approx(2 * (second.x() - first.x()))
     assert third.y() < first.y() < last.y()
-    assert last.y() > first.y() + (first.y() - third.y()) * (0.25 - chart.scale.start) / 0.75
+    assert last.y() > first.y() + (first.y() - third.y()) * (0.25 - chart.axis.start) / 0.75
     assert tab.conclusion.text().startswith("2026-W49 is not audited")
     forms = []
     monkeypatch.setattr(dialogs, "ask_form", lambda *parts: forms.append(parts[-1]))
@@ -69,7 +69,7 @@ def test_a_paused_audit_of_a_week_hides_the_line(app, tab, monkeypatch):
     chart = tab.trend.chart
     assert [x.dot.figure for x in chart.lines[""]] == [None] * 4
     assert len({chart.place_of(x).y() for x in chart.lines[""]}) == 1
-    assert "hidden" in chart.lines[""][0].dot.description(chart.scale.unit)
+    assert "hidden" in chart.lines[""][0].dot.description(chart.axis.unit)
 
 
 def test_a_point_opens_its_rows_or_the_comparison_with_the_period_before(app, tab):

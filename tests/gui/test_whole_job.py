@@ -32,8 +32,6 @@ def test_open_hover_lasso_label_undo_reopen_export(app, files, tmp_path, save_as
     assert guessed["prompt"] == "prompt"
     assert guessed["id"] == "id"
     assert app.window.windowTitle() == "job — Grayzone"
-    app.click(app.workspace.job_bar.cancel)
-    app.settle()
     assert "provisional" in app.tab.pane.notice.message.text()
 
     canvas = app.tab.pane.canvas
