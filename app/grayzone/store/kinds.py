@@ -176,6 +176,7 @@ class Tags(QuestionKind):
 
 
 CLASSES = QuestionKind()
+_NAMED = {"pair": Pair(), "tags": Tags()}
 WHAT_WENT_WRONG = Tags().written("What went wrong?")
 
 
@@ -218,7 +219,7 @@ def kind_named(name: str) -> QuestionKind:
     """Return the kind that is written so, or else that of classes."""
     if ends := _SCALE.fullmatch(name):
         return Scale(*(int(end.replace("−", "-")) for end in ends.groups()))
-    return {"pair": Pair(), "tags": Tags()}.get(name.lower(), CLASSES)
+    return _NAMED.get(name.lower(), CLASSES)
 
 
 def whole_number(answer: object) -> int | None:
