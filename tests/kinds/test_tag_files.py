@@ -7,6 +7,7 @@ import pytest
 from grayzone import GrayzoneError, Project
 from grayzone.cli import main
 from grayzone.project.labels import Labels
+from grayzone.project.rubrics import Rubrics
 from grayzone.project.team_views import TeamViews
 from grayzone.sources.preview import Preview
 
@@ -261,3 +262,28 @@ def test_a_removed_file_takes_only_its_unused_tags(project, tmp_path):
     project.label(0, ["x"])
     project.remove_file("more.csv")
     assert ([each.name for each in project.classes], given(project)[0]) == (["a", "b", "c", "x"], "x")
+
+
+def test_tags_that_only_a_colleague_answered_are_theirs(tmp_path):
+    path = tmp_path / "p.grayzone"
+    with Project.create(path, frame(*[""] * 12), question=QUESTION, labeler="lead") as project:
+        for row in range(3):
+            project.label(row, [])
+        project.set_note(1, "Mine")
+        Rubrics.of(project).keep_tags({"a": ("", [1, 2]), "b": ("", [])})
+        project.label(3, ["b"])
+        theirs = {0: [], 1: ["a"], 2: ["b"], 3: ["b"]}
+        project.import_colleague(labeled_by(project, tmp_path, "kim", theirs))
+        rows = project.to_frame()[:4]
+        assert rows.gz_label.tolist() == ["none", "a", "a;b", "b"]
+        assert rows.gz_source.tolist() == ["imported", "imported", "partly hand", "hand"]
+        assert rows.gz_labeler.tolist() == ["kim", "kim", "lead", "lead"]
+        assert rows.gz_given.tolist() == ["", "", "a;?b", ""] and rows.gz_note_by_lead[1] == "Mine"
+        exported = project.export(tmp_path / "out.csv")
+        assert "Taken on trust: 3 imported labels" in str(exported)
+        with Project.create(tmp_path / "q.grayzone", exported.path) as copy:
+            assert state(copy) == state(project) and copy.notes().author.tolist() == ["lead"]
+        project.import_colleague(labeled_by(project, tmp_path, "lee", theirs))
+        assert project.export(tmp_path / "out.csv").agreed == 3
+        project.add_class("c")
+        assert project.to_frame().gz_source[0] == "partly imported"

@@ -94,7 +94,9 @@ class TagAnswers(Answers):
                 for (x, _), places in zip(decided, by_tag, strict=True)
             )
             given = {x.source for x in (*tally.counted(ledger.places), tally.bulk) if x}
-            sources[row], disputed[row] = min(given, default=Source.NONE), any(x for _, x in decided)
+            # The label is imported if any tag rests on imports alone, whoever else has read the row.
+            sources[row] = max((x.source for x, _ in decided if x), default=min(given, default=Source.NONE))
+            disputed[row] = any(x for _, x in decided)
             labels[row] = first_tags(np.array([shared[row]]))[0] if given else -1
         sources *= labels >= 0
         labels.flags.writeable = sources.flags.writeable = False
@@ -140,10 +142,9 @@ class TagAnswers(Answers):
 
     @cached_property
     def agreed(self) -> Bools:
-        """The rows on which two or more labelers gave the imported answer to each tag."""
-        return np.asarray(
-            np.logical_and.reduce([self.imported, *(x.agreed for x in self.parts.values())]) & bool(self.tags)
-        )
+        """The rows on which two or more labelers gave the imported answer to each tag that has one."""
+        vouched = (each.agreed | ~each.imported for each in self.parts.values())
+        return np.asarray(np.logical_and.reduce([self.imported, *vouched]) & bool(self.tags))
 
     @cached_property
     def counts(self) -> list[int]:

@@ -39,8 +39,11 @@ def labeler_columns(
     names = np.full(max(places.values(), default=0) + 2, "", dtype=object)
     names[list(places.values())] = list(map(answers.name_of_class, places))
     authors = sorted({author for own in notes.values() for author in own})
+    # Beside a colleague's name in `gz_labeler`, a note would pass for theirs.
+    theirs = answers.ledger.tallies.keys() & np.flatnonzero(answers.imported).tolist()
+    plain = {row: text for row, text in shown.items() if row not in theirs}
     only_shown = [
-        x for x in authors if all(own[x] == shown.get(row) for row, own in notes.items() if x in own)
+        x for x in authors if all(own[x] == plain.get(row) for row, own in notes.items() if x in own)
     ]
     authors = [x for x in authors if [x] != only_shown]
     if len(answers.by_labeler) < 2 and not authors and not answers.ledger.tallies:
