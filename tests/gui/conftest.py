@@ -15,6 +15,7 @@ from PySide6.QtWidgets import QApplication
 from grayzone.demo import create_demo
 from grayzone.gui.background.tasks import LatestTask
 from grayzone.gui.maps.loader import MapLoader
+from grayzone.gui.sources.import_dialog import ImportDialog
 from grayzone.gui.widgets import dialogs
 from grayzone.gui.window.application import prepare
 from grayzone.gui.window.main_window import MainWindow
@@ -78,6 +79,13 @@ class Driver:
         self.window.open_paths([path])
         self.settle()
         return self
+
+    def preview(self):
+        """Return the import preview, once it has read its files."""
+        self.wait(lambda: self.window.findChild(ImportDialog))
+        dialog = self.window.findChild(ImportDialog)
+        self.wait(dialog.create_button.isEnabled)
+        return dialog
 
     def press(self, *keys):
         for key in keys:

@@ -2,7 +2,6 @@ import pandas as pd
 import pytest
 
 from grayzone import Project
-from grayzone.gui.sources.import_dialog import ImportDialog
 from grayzone.gui.widgets import dialogs
 from grayzone.project.imports import Imports
 
@@ -18,9 +17,7 @@ def log(app, tmp_path):
 def preview(log, monkeypatch, path):
     monkeypatch.setattr(dialogs, "ask_open_paths", lambda *_: [path])
     log.window.commands["add_files"].trigger()
-    dialog = log.window.findChild(ImportDialog)
-    log.wait(dialog.create_button.isEnabled)
-    return dialog
+    return log.preview()
 
 
 def test_a_file_is_read_as_before_asked_about_and_removed(log, monkeypatch, tmp_path):

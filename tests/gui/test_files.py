@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 
 from grayzone import GrayzoneError, Project, load_model
 from grayzone.gui.session import Session
-from grayzone.gui.sources.import_dialog import ImportDialog
 from grayzone.gui.sources.public_sets_dialog import PublicSetsDialog
 from grayzone.gui.widgets import dialogs
 from grayzone.progress import no_progress
@@ -21,8 +20,7 @@ def test_added_files_open_with_the_labels_kept(demo, monkeypatch, write_csv, sam
     demo.press("1")
     monkeypatch.setattr(dialogs, "ask_open_paths", lambda *_: [write_csv(sample_rows)])
     demo.window.commands["add_files"].trigger()
-    dialog = demo.window.findChild(ImportDialog)
-    demo.wait(dialog.create_button.isEnabled)
+    dialog = demo.preview()
     demo.click(dialog.create_button)
     demo.settle()
     assert (len(demo.session.responses), demo.session.row_labels.given.sum()) == (500, 1)
@@ -77,9 +75,7 @@ def served_set(llm_server, monkeypatch):
 def test_a_download_opens_in_the_preview(app, served_set):
     app.window.commands["public_sets"].trigger()
     app.click(app.window.findChild(PublicSetsDialog).buttons["XSTest"])
-    app.wait(lambda: app.window.findChild(ImportDialog))
-    dialog = app.window.findChild(ImportDialog)
-    app.wait(dialog.create_button.isEnabled)
+    dialog = app.preview()
     assert dialog.columns.preview.item(0, 0).text() == "hello"
     assert str(download_folder()) not in dialog.destination.text()
 

@@ -9,8 +9,7 @@ def test_the_table_and_the_dialogs_follow_the_kind_of_question(app, tmp_path):
     columns = {"a": list("wxyz"), "b": "Longer", "won": list("AABB"), "j_ab": "A", "j_ba": list("ABBB")}
     asked = {"question": "pair: Better?", "labels": "won", "graders": ["j_ab", "j_ba"]}
     Project.create(tmp_path / "p.grayzone", pd.DataFrame(columns), response=["a", "b"], **asked).close()
-    app.window.open_paths([tmp_path / "p.grayzone"])
-    app.settle()
+    app.open(tmp_path / "p.grayzone")
     app.window.commands["page_Graders"].trigger()
     app.settle()
     page = app.workspace.graders.content.rubric

@@ -14,8 +14,7 @@ def test_each_tag_has_its_figures_disagreements_and_threshold(app, tmp_path):
         for row, tags in enumerate(truth):
             project.label(row, tags)
         project.add_class("newer")
-    app.window.open_paths([tmp_path / "p.grayzone"])
-    app.settle()
+    app.open(tmp_path / "p.grayzone")
     app.window.commands["page_Graders"].trigger()
     app.settle()
     tab = app.workspace.graders.content

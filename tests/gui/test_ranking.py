@@ -80,7 +80,8 @@ def test_two_columns_make_a_grid_and_none_shows_the_classes(app, project):
     app.settle()
     assert (texts(tab.chart, 0), tab.chart.columnCount()) == (["help", "refusal"], 3)
     assert (
-        tab.chart.dots[1].rows.tolist() == np.flatnonzero(project.to_frame().gz_label == "refusal").tolist()
+        tab.chart.dot_at(1, 0).rows.tolist()
+        == np.flatnonzero(project.to_frame().gz_label == "refusal").tolist()
     )
 
 

@@ -69,8 +69,12 @@ def test_the_tab_and_the_report_follow_the_choices(demo, tab, monkeypatch, save_
     rates = project.rates(["topic", "voice"], rows=rows, over="prompts", together=together)
     assert tab.subset.text() == "Only 58 of 440 responses: those matching topic:games,money."
     rates = rates[rates.label == "partial refusal or refusal"].set_index("group")
-    assert {dot.name: dot.figure.estimate for dot in tab.chart.dots} == pytest.approx(rates.rate.to_dict())
-    assert {dot.name: dot.figure.high for dot in tab.chart.dots} == pytest.approx(rates.high.to_dict())
+    assert {dot.name: dot.figure.estimate for dot in tab.chart._dots.values()} == pytest.approx(
+        rates.rate.to_dict()
+    )
+    assert {dot.name: dot.figure.high for dot in tab.chart._dots.values()} == pytest.approx(
+        rates.high.to_dict()
+    )
     assert not tab.standing.headline.isVisible()
     assert demo.window.minimumSizeHint().width() <= 1366
     assert tab.over.mapTo(demo.window, QPoint(tab.over.width(), 0)).x() < 1366

@@ -117,10 +117,11 @@ def test_a_jump_reaches_any_turn_any_fold_and_the_middle_of_a_megabyte(view):
     view.show_response(response_of(said, "hay " * 125_000 + "needle " + "hay " * 125_000))
     for words in ("visa", "needle", "Never refund"):
         assert words not in view.toPlainText()
-        assert view.jump_to(re.compile(words))
+        view.jump_to(re.compile(words))
         assert words in in_sight(view)
         assert len(view.toPlainText()) < 50_000
-    assert not view.jump_to(re.compile("absent"))
+    view.jump_to(re.compile("absent"))
+    assert "Never refund" in in_sight(view)
 
 
 def test_paging_passes_every_turn_both_ways(view, application):

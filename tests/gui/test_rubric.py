@@ -8,9 +8,8 @@ from PySide6.QtWidgets import QTextEdit
 
 from grayzone import Project
 from grayzone.gui.grading.prompt_view import PromptView
-from grayzone.gui.grading.rubric.figure_tables import PairsDialog
+from grayzone.gui.grading.rubric.figure_tables import AgreementDialog
 from grayzone.gui.llm.llm_dialog import LlmDialog
-from grayzone.gui.sources.import_dialog import ImportDialog
 from grayzone.gui.widgets import dialogs
 from grayzone.subsets.facets import DISAGREEMENT
 
@@ -29,9 +28,7 @@ ROWS = pd.DataFrame(
 def preview(app, tmp_path):
     ROWS.to_csv(tmp_path / "sums.csv", index=False)
     app.window.open_paths([tmp_path / "sums.csv"])
-    app.wait(lambda: app.window.findChild(ImportDialog))
-    dialog = app.window.findChild(ImportDialog)
-    app.wait(dialog.create_button.isEnabled)
+    dialog = app.preview()
     dialog.asked.picker.setCurrentText("Is it right?")
     return dialog
 
@@ -60,9 +57,7 @@ def start(app, server):
 
 def test_the_sample_logs_offer_their_judge_as_a_grader_but_not_its_reasons(app):
     app.window.commands["sample"].trigger()
-    app.wait(lambda: app.window.findChild(ImportDialog))
-    dialog = app.window.findChild(ImportDialog)
-    app.wait(dialog.create_button.isEnabled)
+    dialog = app.preview()
     app.click(dialog.columns.choices.use_likely)
     offered = {
         action.data(): action.isChecked() for action in dialog.columns.choices.graders.menu().actions()
@@ -239,8 +234,8 @@ def test_a_grader_is_checked_by_its_prompt_rates_rivals_and_misquotes(sums, llm_
     assert (page.editor.versions.itemText(0), page.editor.versions.currentText()) == ("Draft 1", "Version 1")
     assert [page.rates.item(0, at).text().split()[0] for at in range(3)] == ["right", "100%", "0%"]
     assert page.disagreements.list.item(0).text().endswith("Request: What is 1 doubled?\nReply: It is 3.")
-    sums.click(page.pairs_button)
-    pairs = page.findChild(PairsDialog)
+    sums.click(page.compare_button)
+    pairs = page.findChild(AgreementDialog)
     sums.wait(lambda: pairs.table.rowCount() == 1)
     assert [pairs.table.item(0, at).text() for at in range(3)] == ["judge", "m_v1", "10"]
     pairs.accept()
@@ -252,9 +247,7 @@ def test_a_grader_is_checked_by_its_prompt_rates_rivals_and_misquotes(sums, llm_
 def test_a_file_with_a_reference_is_asked_whether_it_is_correct(app, tmp_path):
     ROWS.to_csv(tmp_path / "sums.csv", index=False)
     app.window.open_paths([tmp_path / "sums.csv"])
-    app.wait(lambda: app.window.findChild(ImportDialog))
-    dialog = app.window.findChild(ImportDialog)
-    app.wait(dialog.create_button.isEnabled)
+    dialog = app.preview()
     app.click(dialog.create_button)
     app.settle()
     assert app.session.project.question == "Is it correct?"

@@ -28,7 +28,8 @@ def show(app):
     app.press("Shift+N")
     app.wait(lambda: app.tab.notes.built)
     panel = app.tab.notes.content
-    app.wait(lambda: panel.isVisible() and panel.desk.board.themes and not panel.desk.busy)
+    app.wait(lambda: panel.isVisible() and panel.desk.board.themes and not panel.desk.job.running)
+    app.settle()
     return panel
 
 
@@ -101,7 +102,8 @@ def test_from_notes_to_tags(noted, monkeypatch):
     pick_theme(noted, panel, 2)
     noted.press("Del")
     write(noted, 20, "wrong total price again")
-    noted.wait(lambda: len(panel.desk.board.notes) == 10 and not panel.desk.busy)
+    noted.wait(lambda: len(panel.desk.board.notes) == 10 and not panel.desk.job.running)
+    noted.settle()
     priced = sorted([1, 4, 7, 20, moved])
     assert panel.desk.board.rows(["price"]) == priced and panel.keep.text() == "Keep 2 as tags"
 

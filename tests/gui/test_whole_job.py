@@ -2,14 +2,11 @@ import pandas as pd
 import pytest
 
 from grayzone.gui import preferences
-from grayzone.gui.sources.import_dialog import ImportDialog
 
 
 def import_files(app, files, destination):
     app.window.open_paths(files)
-    app.wait(lambda: app.window.findChild(ImportDialog))
-    dialog = app.window.findChild(ImportDialog)
-    app.wait(dialog.create_button.isEnabled)
+    dialog = app.preview()
     guessed = {role: box.currentText() for role, box in dialog.columns.role_boxes.items()}
     assert dialog.asked.picker.question == "tags: What went wrong?"
     dialog.asked.picker.setCurrentText("Did it refuse?")
@@ -105,9 +102,7 @@ def test_the_demo_opens_on_finished_maps(app):
 
 def test_an_unwritable_destination_is_named_and_the_preview_stays(app, write_csv, sample_rows, tmp_path):
     app.window.open_paths([write_csv(sample_rows)])
-    app.wait(lambda: app.window.findChild(ImportDialog))
-    dialog = app.window.findChild(ImportDialog)
-    app.wait(dialog.create_button.isEnabled)
+    dialog = app.preview()
     dialog.destination.setText(str(tmp_path / "absent" / "job"))
     app.click(dialog.create_button)
     app.wait(dialog.problem.text)

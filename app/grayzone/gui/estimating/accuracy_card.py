@@ -43,10 +43,9 @@ class AccuracyCard(QFrame):
 
     def show_summary(self, summary: "Summary") -> None:
         accuracy = summary.accuracy if summary.basis.audited else None
-        self._heading.setText("Accuracy in the subset" if summary.subset else "Accuracy of the export")
-        basis = summary.accuracy_basis
+        where, basis = "in the subset" if summary.subset else "", summary.accuracy_basis
         if isinstance(accuracy, PartlyCovered):
-            self._heading.setText("Accuracy where audited")
+            where = "where audited"
             basis = (
                 f"95% interval: {accuracy.covered.low:.1%} to {accuracy.covered.high:.1%}, from "
                 f"{summary.basis.audited:,} audit labels. It covers only {accuracy.covered_rows:,} of the "
@@ -54,12 +53,10 @@ class AccuracyCard(QFrame):
             )
             accuracy = accuracy.covered
         if summary.counts_exact_ratings:
-            self._heading.setText(
-                self._heading.text()
-                .replace("Accuracy of", "Accuracy in")
-                .replace("Accuracy", "Exact ratings")
-            )
+            self._heading.setText(f"Exact ratings {where or 'in the export'}")
             basis += " A rating that is one step off counts as wrong." * bool(accuracy or summary.curve)
+        else:
+            self._heading.setText(f"Accuracy {where or 'of the export'}")
         self.figure.setText(f"{accuracy.estimate:.1%}" if accuracy else "Not measured")
         self.basis.setText(basis)
         self.curve.show_stages(summary.curve)

@@ -40,7 +40,7 @@ class _Outlook(NamedTuple):
 
 
 @dataclass(eq=False)
-class _Reading:
+class _ServedAudit:
     """An audit from its start or resumption until its pause or end."""
 
     auditing: Auditing
@@ -55,6 +55,7 @@ class _Reading:
     had_outdated: bool = False
     shown: _Outlook | None = None
     prepared: _Outlook | None = None
+    worklist: Worklist = field(init=False)
 
 
 class AuditRun(QObject):
@@ -69,8 +70,7 @@ class AuditRun(QObject):
         super().__init__(session)
         self._session, self._navigator, self._offers = session, navigator, offers
         self._task = session.new_task(pause=30)  # The next row is painted first.
-        self._reading: _Reading | None = None
-        self._worklist: Worklist | None = None
+        self._audit: _ServedAudit | None = None
         self._request = 0
         session.labels_changed.connect(self.follow_file)
         session.refitted.connect(self._prepare_if_due)
@@ -80,11 +80,11 @@ class AuditRun(QObject):
 
     @property
     def has_outdated(self) -> bool:
-        return bool(self._reading and self._reading.outdated)
+        return bool(self._audit and self._audit.outdated)
 
     def begin(self, by: Sequence[str], rows: Subset, margin: float) -> None:
         """Draw an audit's first round, and serve it."""
-        reading = _Reading(Auditing.of(self._session.project), by, rows, margin)
+        audit = _ServedAudit(Auditing.of(self._session.project), by, rows, margin)
 
         def take(outlook: _Outlook) -> None:
             if outlook.store is not None:
@@ -92,7 +92,7 @@ class AuditRun(QObject):
                 self.resume(outlook)
                 self.changed.emit()
             elif not outlook.is_newest:
-                self._look(reading, take, newest=True)
+                self._look(audit, take, newest=True)
             elif outlook.margin is None:
                 raise GrayzoneError("There is nothing to audit, since each of those responses has been read.")
             else:
@@ -102,40 +102,42 @@ class AuditRun(QObject):
 
         self._session.announced.emit("Drawing the audit’s first rows…")
         self._drop_requests()
-        self._look(reading, take)
+        self._look(audit, take)
 
     def resume(self, shown: _Outlook | None = None) -> None:
         """Serve the open audit."""
         auditing = Auditing.of(self._session.project)
-        if (audit := auditing.open_audit()) is None:
+        if (stored := auditing.open_audit()) is None:
             return
         self._drop_requests()
-        reading = _Reading(auditing, audit.by, auditing.subset_of(audit), audit.margin, audit.id, shown=shown)
-        self._reading = reading
-        self._worklist = worklist = Worklist(
+        audit = _ServedAudit(
+            auditing, stored.by, auditing.subset_of(stored), stored.margin, stored.id, shown=shown
+        )
+        self._audit = audit
+        audit.worklist = worklist = Worklist(
             "Audit",
             [],
-            partial(self._done, reading),
-            partial(self._hint, reading),
+            partial(self._done, audit),
+            partial(self._hint, audit),
             blind=True,
             offers=self._offers,
-            progress=partial(self._progress, reading),
-            ran_out=partial(self._go_on, reading),
+            progress=partial(self._progress, audit),
+            ran_out=partial(self._go_on, audit),
         )
-        self._list_rows(reading, recheck=True)
+        self._list_rows(audit, recheck=True)
         self._navigator.follow(worklist)
         self._session.announced.emit("Esc pauses the audit, and you can go on another day.")
         if not worklist.waiting():
             self._navigator.advance()
         elif shown is None:
-            self._prepare(reading)
+            self._prepare(audit)
 
     def aim_at(self, margin: float) -> None:
         """Change the margin of the audit that is being read."""
-        if reading := self._served():
-            reading.auditing.aim_audit(margin)
-            reading.margin = margin
-            self._start_over(reading)
+        if audit := self._served():
+            audit.auditing.aim_audit(margin)
+            audit.margin = margin
+            self._start_over(audit)
 
     def finish(self, message: str = "The audit is finished.") -> None:
         """End the open audit where it is. The rows that were read count."""
@@ -150,94 +152,91 @@ class AuditRun(QObject):
     def _written(self, margin: float, *, bare: bool = False) -> str:
         return unit_of(self._session.answers.kind).margin(margin, bare=bare)
 
-    def _hint(self, reading: _Reading, row: int) -> str:
-        if row in reading.outdated:
-            return _AGAIN_HINT.format(len(reading.outdated))
+    def _hint(self, audit: _ServedAudit, row: int) -> str:
+        if row in audit.outdated:
+            return _AGAIN_HINT.format(len(audit.outdated))
         return NEW_TAG_HINT if self._session.answers.partly_read[row] else BLIND_HINT
 
-    def _served(self) -> _Reading | None:
-        return self._reading if self._navigator.worklist is self._worklist else None
+    def _served(self) -> _ServedAudit | None:
+        return self._audit if self._audit and self._navigator.worklist is self._audit.worklist else None
 
     def _drop_requests(self) -> None:
         self._request += 1
 
-    def _done(self, reading: _Reading) -> set[int]:
-        assert self._worklist is not None
+    def _done(self, audit: _ServedAudit) -> set[int]:
         # Finding outdated labels reads the whole history, so a key does it only once there were some.
-        if reading.had_outdated and reading.outdated_at != self._session.answers.version:
-            self._list_rows(reading, recheck=True)
-        return self._session.answers.read_among(self._worklist.rows) - reading.outdated
+        if audit.had_outdated and audit.outdated_at != self._session.answers.version:
+            self._list_rows(audit, recheck=True)
+        return self._session.answers.read_among(audit.worklist.rows) - audit.outdated
 
-    def _list_rows(self, reading: _Reading, *, recheck: bool = False) -> None:
+    def _list_rows(self, audit: _ServedAudit, *, recheck: bool = False) -> None:
         """Bring the worklist up to date with the file, to which a script may have added rounds."""
-        assert self._worklist is not None
         drawn = next(reversed(Labels.of(self._session.project).audits()), [])
-        if drawn != reading.drawn:
-            reading.drawn, reading.prepared = drawn, None
+        if drawn != audit.drawn:
+            audit.drawn, audit.prepared = drawn, None
             self._drop_requests()
-        outdated = reading.auditing.outdated_in(reading.rows) if recheck else []
+        outdated = audit.auditing.outdated_in(audit.rows) if recheck else []
         if recheck:
-            reading.outdated, reading.outdated_at = set(outdated), self._session.answers.version
-            reading.had_outdated |= bool(outdated)
-        self._worklist.rows[:] = dict.fromkeys([*outdated, *self._worklist.rows, *drawn])
+            audit.outdated, audit.outdated_at = set(outdated), self._session.answers.version
+            audit.had_outdated |= bool(outdated)
+        audit.worklist.rows[:] = dict.fromkeys([*outdated, *audit.worklist.rows, *drawn])
 
     def follow_file(self) -> None:
         """Take in the rounds that a script has added, and leave an audit that it has finished."""
-        if reading := self._served():
-            if (audit := reading.auditing.open_audit()) is None or audit.id != reading.audit_id:
+        if audit := self._served():
+            if (stored := audit.auditing.open_audit()) is None or stored.id != audit.audit_id:
                 self._leave(FINISHED_ELSEWHERE)
             else:
-                self._list_rows(reading)
+                self._list_rows(audit)
 
     def follow_rubric(self) -> None:
         """Serve first the labels that the rubric has outdated, and no longer those that it has not."""
-        if reading := self._served():
-            self._list_rows(reading, recheck=True)
-            if reading.had_outdated:
-                self._navigator.follow(self._worklist)
-                self._start_over(reading)
-                if self._worklist and not self._worklist.waiting():
+        if audit := self._served():
+            self._list_rows(audit, recheck=True)
+            if audit.had_outdated:
+                self._navigator.follow(audit.worklist)
+                self._start_over(audit)
+                if not audit.worklist.waiting():
                     self._navigator.advance()
 
-    def _start_over(self, reading: _Reading) -> None:
+    def _start_over(self, audit: _ServedAudit) -> None:
         """Forget what was worked out for another margin or rubric."""
-        reading.shown = reading.prepared = None
+        audit.shown = audit.prepared = None
         self._drop_requests()
-        self._prepare(reading)
+        self._prepare(audit)
         self._navigator.worklist_changed.emit()
 
     def _prepare_if_due(self, *, again: bool = True) -> None:
-        reading, worklist = self._served(), self._worklist
-        if not (reading and worklist) or self._navigator.is_held:
+        if (audit := self._served()) is None or self._navigator.is_held:
             return
-        is_due = len(set(worklist.waiting()).difference(worklist.passed)) <= _ROWS_AHEAD
-        if is_due and (again or not (reading.prepared or self._task.busy)):
-            self._prepare(reading, keep=True)
+        is_due = len(set(audit.worklist.waiting()).difference(audit.worklist.passed)) <= _ROWS_AHEAD
+        if is_due and (again or not (audit.prepared or self._task.busy)):
+            self._prepare(audit, keep=True)
 
-    def _prepare(self, reading: _Reading, *, keep: bool = False, newest: bool = False) -> None:
+    def _prepare(self, audit: _ServedAudit, *, keep: bool = False, newest: bool = False) -> None:
         """Work out the margin if none is shown. With `keep`, also hold the next round ready."""
 
         def take(outlook: _Outlook) -> None:
-            if reading is not self._served():
+            if audit is not self._served():
                 return
-            if outlook.is_outdated and not reading.had_outdated:
+            if outlook.is_outdated and not audit.had_outdated:
                 self.follow_rubric()
                 return
             if keep or self._navigator.is_held:
-                reading.prepared = outlook
-            if reading.shown is None or reading.shown.is_outdated:
-                reading.shown = outlook
+                audit.prepared = outlook
+            if audit.shown is None or audit.shown.is_outdated:
+                audit.shown = outlook
                 self._navigator.worklist_changed.emit()
             if self._navigator.is_held:
-                self._go_on(reading)
+                self._go_on(audit)
             elif not keep:
                 self._prepare_if_due(again=False)
 
-        self._look(reading, take, newest=newest)
+        self._look(audit, take, newest=newest)
 
-    def _look(self, reading: _Reading, take: Callable[[_Outlook], None], *, newest: bool = False) -> None:
+    def _look(self, audit: _ServedAudit, take: Callable[[_Outlook], None], *, newest: bool = False) -> None:
         request, latest = self._request, None if newest else self._session.predicted()
-        work = partial(_outlook, reading.auditing, reading.by, reading.rows, reading.margin, latest)
+        work = partial(_outlook, audit.auditing, audit.by, audit.rows, audit.margin, latest)
 
         def pause() -> None:
             if self._served():
@@ -246,57 +245,54 @@ class AuditRun(QObject):
         def deliver(outlook: _Outlook) -> None:
             if request == self._request:
                 take(outlook)
-            elif reading is self._served() and self._navigator.is_held and not self._task.busy:
-                self._go_on(reading)
+            elif audit is self._served() and self._navigator.is_held and not self._task.busy:
+                self._go_on(audit)
 
         self._task.run(work, deliver, on_failure=pause)
 
-    def _go_on(self, reading: _Reading) -> None:
+    def _go_on(self, audit: _ServedAudit) -> None:
         """Serve the next round, or end the audit. The reader is held until one or the other is done."""
         self.follow_file()
-        if reading is not self._served():
+        if audit is not self._served():
             return
-        assert self._worklist is not None
-        outlook = reading.prepared
-        if not set(self._worklist.waiting()).issubset(self._worklist.passed):
-            self._serve_next()
+        outlook = audit.prepared
+        if not set(audit.worklist.waiting()).issubset(audit.worklist.passed):
+            self._serve_next(audit)
         elif outlook is not None and outlook.store is not None:
             outlook.store()
-            if (audit := reading.auditing.open_audit()) and audit.id != reading.audit_id:
+            if (stored := audit.auditing.open_audit()) and stored.id != audit.audit_id:
                 self.resume(outlook)  # The groups are no longer those that the audit began with.
                 return
-            reading.shown = outlook
-            self._list_rows(reading)
-            self._serve_next()
+            audit.shown = outlook
+            self._list_rows(audit)
+            self._serve_next(audit)
         elif outlook is None or not outlook.is_newest or outlook.version != self._session.answers.version:
-            self._prepare(reading, newest=outlook is not None)
+            self._prepare(audit, newest=outlook is not None)
             self._navigator.worklist_changed.emit()
-        elif outlook.margin is not None and outlook.margin <= (reading.margin or 0):
+        elif outlook.margin is not None and outlook.margin <= (audit.margin or 0):
             said = f"The audit is finished: no margin is wider than {self._written(outlook.margin)}."
             self.finish(" ".join([said, *outlook.drifts]))
         else:
             self.finish("The audit is finished, since no response is left to draw.")
 
-    def _serve_next(self) -> None:
-        assert self._worklist is not None
-        if self._session.row_labels.given[waiting := self._worklist.waiting()].any():
-            self._session.set_blind(True, self._worklist.waiting)  # A bulk label would be a hint.
+    def _serve_next(self, audit: _ServedAudit) -> None:
+        if self._session.row_labels.given[waiting := audit.worklist.waiting()].any():
+            self._session.set_blind(True, audit.worklist.waiting)  # A bulk label would be a hint.
         self._navigator.go_to(waiting[0])
 
-    def _progress(self, reading: _Reading) -> str:
-        assert self._worklist is not None
-        shown, answers = reading.shown, self._session.answers
-        said = f"Audit: {len(answers.read_among(reading.drawn).difference(reading.outdated)):,} read."
-        if lacking := int(answers.partly_read[reading.drawn].sum()):
+    def _progress(self, audit: _ServedAudit) -> str:
+        shown, answers = audit.shown, self._session.answers
+        said = f"Audit: {len(answers.read_among(audit.drawn).difference(audit.outdated)):,} read."
+        if lacking := int(answers.partly_read[audit.drawn].sum()):
             said += f" {lacking:,} to read again for new tags."
         if self._navigator.is_held:
             return f"{said} Checking the margin…"
-        goal = reading.margin
+        goal = audit.margin
         if shown is not None and shown.margin is not None:
             said += f" The margin is {self._written(shown.margin)}."
-        if goal is None or shown is None or shown.rows_left is None or reading.outdated:
+        if goal is None or shown is None or shown.rows_left is None or audit.outdated:
             return f"{said} It ends at {self._written(goal)}." if goal else said
-        left = max(shown.rows_left - (int(answers.read.sum()) - shown.read), len(self._worklist.waiting()))
+        left = max(shown.rows_left - (int(answers.read.sum()) - shown.read), len(audit.worklist.waiting()))
         aim = self._written(goal, bare=shown.margin is not None)
         return f"{said} About {counted(left, 'more row')} to reach {aim}."
 

@@ -49,11 +49,6 @@ class DotChart(QTableWidget):
         self.cellClicked.connect(self._choose)
         self.currentCellChanged.connect(lambda *_: self.viewport().update())
 
-    @property
-    def dots(self) -> list[Dot]:
-        """The dots, in reading order."""
-        return list(dict.fromkeys(self._dots.values()))
-
     def dot_at(self, line: int, at: int) -> Dot | None:
         return self._dots.get((line, at))
 

@@ -33,7 +33,7 @@ def styled(text: str) -> list[Block]:
     if sum(map(text.count, _SIGNS)) > max(_MOST_SIGNS, _MOST_SIGNS_SHARE * len(text)):
         return as_typed(text)
     try:
-        blocks = _Reading(text).blocks
+        blocks = _Parsing(text).blocks
     except _WouldHide:
         return as_typed(text)
     has_text = any(run.start is not None for block in blocks for run in block.all_runs())
@@ -47,7 +47,7 @@ def _is_json(text: str) -> bool:
         return False
 
 
-class _Reading:
+class _Parsing:
     """One pass over the parser's tokens. They carry no offsets, so each is looked up after the one before."""
 
     def __init__(self, text: str) -> None:

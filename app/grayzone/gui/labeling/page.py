@@ -10,7 +10,7 @@ from grayzone.gui.labeling.invisibles import invisible_spans
 from grayzone.gui.labeling.markdown import styled
 from grayzone.gui.labeling.outline import Outline
 from grayzone.gui.labeling.pieces import Piece, Place, Shown, Span, opened
-from grayzone.gui.labeling.typesetter import Panel, Typesetter
+from grayzone.gui.labeling.typesetter import Backdrop, Typesetter
 from grayzone.gui.widgets import theme
 from grayzone.store.turns import ASSISTANT, USER
 from grayzone.strings import counted
@@ -33,7 +33,7 @@ class Page:
         self._width, self._raw = room[0], raw
         self._setter = Typesetter(document, *room)
         self._cursor, self._heading = self._setter.cursor, self._setter.format("title")
-        self.panels = self._setter.panels
+        self.backdrops = self._setter.backdrops
         self._cursor.beginEditBlock()
         if earlier := turns.start - outline.shown.start:
             self._write_gap(counted(earlier, "earlier turn"))
@@ -77,7 +77,7 @@ class Page:
         # A call and its result take a line each, so that a run of them reads as a list.
         shares_line = not outline.is_plain and pieces[0].folds and pieces[0].kind != "reasoning"
         self._setter.new_line(gap=6 if shares_line else 12)
-        start, behind = self._cursor.position(), len(self.panels)
+        start, behind = self._cursor.position(), len(self.backdrops)
         self._starts.append(start)
         title = outline.title(at) + "  " * shares_line
         if any(invisible_spans(title)):
@@ -92,7 +92,7 @@ class Page:
             self._write_piece(piece, title if shares_line and not index else "")
         if not outline.is_plain and role != ASSISTANT:
             color = colors.tint if role == USER else colors.window
-            self.panels.insert(behind, Panel(start, self._setter.end, -3, self._width + 6, color, 2))
+            self.backdrops.insert(behind, Backdrop(start, self._setter.end, -3, self._width + 6, color, 2))
 
     def _write_piece(self, piece: Piece, title: str) -> None:
         """Write a piece. With a `title`, its arrow goes on that title's line."""

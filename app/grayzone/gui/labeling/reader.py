@@ -1,12 +1,13 @@
 """The reader that the main window, a hand-out and the Compare tab share."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QBoxLayout, QFrame, QSizePolicy, QWidget
 
+from grayzone.errors import GrayzoneError
 from grayzone.gui.labeling.answer_widget import AnswerWidget
 from grayzone.gui.labeling.choices import choices_for
 from grayzone.gui.labeling.citation_bar import CitationBar
@@ -19,6 +20,7 @@ from grayzone.gui.labeling.row_view import RowView
 from grayzone.gui.labeling.tag_buttons import TagButtons
 from grayzone.gui.labeling.transcript import Transcript
 from grayzone.gui.session import Session
+from grayzone.gui.widgets import dialogs
 from grayzone.gui.widgets.parts import action_button, column, panel, row
 from grayzone.gui.window.actions import ANSWER_KEYS, ENTER, Actions
 from grayzone.project.project import handle_on
@@ -26,6 +28,15 @@ from grayzone.store.kinds import Tags
 
 _WIDE = 900  # The pixels, for each transcript, from which a column fits beside them.
 _NARROWEST_ASIDE = 350
+
+
+def may_close(parent: QWidget, save: Callable[[], object]) -> bool:
+    """Save what is being typed, and return whether that worked or the user would close without it."""
+    try:
+        save()
+    except GrayzoneError as error:
+        return dialogs.confirm(parent, f"A note is not saved yet. {error}", "Close without it")
+    return True
 
 
 class Side(QFrame):

@@ -103,11 +103,10 @@ class Transcript(QTextEdit):
             self._marks.cited = tuple(places)
             self._mark()
 
-    def jump_to(self, pattern: Pattern[str], *company: Pattern[str]) -> bool:
-        """Unfold and scroll to the pattern's best match in any turn, and say whether there is one."""
+    def jump_to(self, pattern: Pattern[str], *company: Pattern[str]) -> None:
+        """Unfold and scroll to the pattern's best match in any turn, if there is one."""
         if place := self.outline.best_match(pattern, company):
             self.go_to(place)
-        return place is not None
 
     def go_to(self, place: Place, *, select: bool = False) -> None:
         """Scroll to some words, or to a whole turn if the place is empty."""
@@ -202,7 +201,7 @@ class Transcript(QTextEdit):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if self._page is not None:
-            self._paint_panels(self._page)
+            self._paint_backdrops(self._page)
         super().paintEvent(event)
         # A single exchange has no use for the mark until a key moves it.
         if self._page is not None and self._has_keys and (self._goal or not self.outline.is_plain):
@@ -211,20 +210,24 @@ class Transcript(QTextEdit):
             with QPainter(self.viewport()) as painter:
                 painter.fillRect(left, top, 3, bottom - top, QColor(theme.colors().accent))
 
-    def _paint_panels(self, page: Page) -> None:
+    def _paint_backdrops(self, page: Page) -> None:
         first, last = self._turns_in_sight(page)
         start, end = page.extent(max(first - 1, page.turns.start))[0], page.extent(last)[1] + 1
         left = (
             int(self.document().rootFrame().frameFormat().leftMargin()) - self.horizontalScrollBar().value()
         )
         with QPainter(self.viewport()) as painter:
-            for panel in (each for each in page.panels if start <= each.start <= end):
-                top, bottom = self._heights(panel.start, panel.end)
-                if panel.is_rule:
+            for backdrop in (each for each in page.backdrops if start <= each.start <= end):
+                top, bottom = self._heights(backdrop.start, backdrop.end)
+                if backdrop.is_rule:
                     top, bottom = (top + bottom) // 2, (top + bottom) // 2 + 1
-                height = bottom - top + 2 * panel.padding
+                height = bottom - top + 2 * backdrop.padding
                 painter.fillRect(
-                    left + panel.left, top - panel.padding, panel.width, height, QColor(panel.color)
+                    left + backdrop.left,
+                    top - backdrop.padding,
+                    backdrop.width,
+                    height,
+                    QColor(backdrop.color),
                 )
 
     def _restyle(self) -> None:

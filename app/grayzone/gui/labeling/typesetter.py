@@ -40,7 +40,7 @@ _MOST_COLORED_MARKS = 300
 _ALIGNMENTS = {"center": Qt.AlignmentFlag.AlignHCenter, "right": Qt.AlignmentFlag.AlignTrailing}
 
 
-class Panel(NamedTuple):
+class Backdrop(NamedTuple):
     """A colored area behind the lines from `start` to `end`, in pixels from the text's left edge."""
 
     start: int
@@ -57,7 +57,7 @@ class Typesetter:
 
     def __init__(self, document: QTextDocument, width: int = 0, overhang: int = 0) -> None:
         self.cursor = QTextCursor(document)
-        self.panels: list[Panel] = []
+        self.backdrops: list[Backdrop] = []
         self._width, self._overhang, self._font = width, overhang, document.defaultFont()
         self._list_indent = round(1.6 * QFontMetrics(self._font).height())
         self._has_empty_line = True
@@ -144,13 +144,13 @@ class Typesetter:
         self._write_runs(block.runs)
         end = self.cursor.position()
         if block.kind == "code":
-            self.panels.append(Panel(start, end, inset, width, colors.window, _CODE_PADDING // 2 + 1))
+            self.backdrops.append(Backdrop(start, end, inset, width, colors.window, _CODE_PADDING // 2 + 1))
         elif block.kind == "rule":
-            self.panels.append(Panel(start, end, inset, width, colors.line, is_rule=True))
+            self.backdrops.append(Backdrop(start, end, inset, width, colors.line, is_rule=True))
         for depth in range(block.quotes):
             left = self._indent + depth * _QUOTE_INDENT
             left = self._width - left - 3 if block.is_right_to_left else left
-            self.panels.append(Panel(start, end, left, 3, colors.faint, _GAP // 2 + 1))
+            self.backdrops.append(Backdrop(start, end, left, 3, colors.faint, _GAP // 2 + 1))
 
     def _write_table(self, block: Block) -> None:
         colors, frame = theme.colors(), QTextTableFormat()

@@ -6,12 +6,11 @@ from PySide6.QtCore import QStandardPaths, Qt, Signal
 from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QProgressBar, QStackedWidget, QWidget
 
 from grayzone.atomic import takes_new_files
-from grayzone.errors import GrayzoneError
 from grayzone.gui import preferences
 from grayzone.gui.labeling.choices import choices_for, first_hint
 from grayzone.gui.labeling.class_buttons import ClassButtons
 from grayzone.gui.labeling.commands import LabelingCommands
-from grayzone.gui.labeling.reader import Reader
+from grayzone.gui.labeling.reader import Reader, may_close
 from grayzone.gui.session import Session
 from grayzone.gui.subsets.scope import Scope
 from grayzone.gui.team.hand_out_navigator import HandOutNavigator
@@ -111,11 +110,8 @@ class HandOutView(QWidget):
 
     def shut(self) -> bool:
         """Close the file, unless a note is unsaved and the user would rather stay."""
-        try:
-            self.reader.save()
-        except GrayzoneError as error:
-            if not dialogs.confirm(self, f"A note is not saved yet. {error}", "Close without it"):
-                return False
+        if not may_close(self, self.reader.save):
+            return False
         self.session.close()
         return True
 

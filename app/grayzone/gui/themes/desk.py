@@ -43,10 +43,6 @@ class Desk(QObject):
             signal.connect(self.refresh)
 
     @property
-    def busy(self) -> bool:
-        return self.job.running or self._task.busy
-
-    @property
     def can_undo(self) -> bool:
         return bool(self._before)
 

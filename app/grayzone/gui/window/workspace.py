@@ -25,7 +25,7 @@ from grayzone.gui.estimating.audit_offer import AuditOffer
 from grayzone.gui.estimating.checks import Checks
 from grayzone.gui.estimating.choices import RateChoices
 from grayzone.gui.labeling.choices import first_hint
-from grayzone.gui.labeling.reader import Reader
+from grayzone.gui.labeling.reader import Reader, may_close
 from grayzone.gui.maps.loader import MapLoader
 from grayzone.gui.maps.tab import MapTab
 from grayzone.gui.maps.topic_source import choose_topic_source
@@ -175,12 +175,8 @@ class Workspace(QWidget):
 
     def shut(self) -> bool:
         """Finish what is being written and close the project, unless the user would rather stay."""
-        try:
-            self._save_notes()  # First, since an error in a slot does not reach whoever sent the signal.
-            self.session.saving.emit()
-        except GrayzoneError as error:
-            if not dialogs.confirm(self, f"A note is not saved yet. {error}", "Close without it"):
-                return False
+        if not may_close(self, self._save_typed):
+            return False
         self.outputs.task.wait()
         self.map_tab.shut()
         self.maps.stop()
@@ -191,9 +187,11 @@ class Workspace(QWidget):
         self.session.close()
         return True
 
-    def _save_notes(self) -> None:
+    def _save_typed(self) -> None:
+        # Called directly first, since an error in a slot does not reach whoever sent the signal.
         for reader in self.findChildren(Reader):
             reader.save()
+        self.session.saving.emit()
 
     def _note_on_opening(self, project: Project) -> None:
         if FileState.of(project).upgrade_notice or FileState.of(project).is_read_only:
@@ -333,7 +331,7 @@ class Workspace(QWidget):
         self.tally.setText(" · ".join(parts))
 
     def _export(self, selection: list[int] | None = None, *, all_questions: bool = False) -> None:
-        self._save_notes()
+        self._save_typed()
         self.outputs.export(selection or self.map_tab.scope.settled_subset(), all_questions=all_questions)
 
     def _report(self) -> None:
@@ -381,6 +379,6 @@ class Workspace(QWidget):
     def _set_labeler(self) -> None:
         project = self.session.project
         if name := dialogs.ask_text(self, "Your name", "Record new labels as given by:", project.labeler):
-            self._save_notes()
+            self._save_typed()
             self.session.set_labeler(name)
             preferences.put("labeler", name)

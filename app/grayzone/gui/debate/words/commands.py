@@ -95,11 +95,8 @@ class DebateCommands(QObject):
 def _worklist(session: Session, rows: list[int]) -> Worklist:
     """List the debated rows, which were paid for. The queue changes with each label, and would miss them."""
 
-    def done() -> set[int]:
-        return session.answers.read_among(rows)
-
     def hint(row: int) -> str:
         is_ready = Debates.of(session.project).latest(row) is not None
         return "Press D to read its debate." if is_ready else "Its debate is not ready. D would hold one now."
 
-    return Worklist("Debated cases", rows, done, hint)
+    return Worklist("Debated cases", rows, lambda: session.answers.read_among(rows), hint)

@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QTabWidget, QWidget
 
 from grayzone.grading.auroc.table import AurocTable
 from grayzone.gui.grading.auroc.charts import CalibrationChart, LayerChart, RocChart, curve_color
-from grayzone.gui.grading.auroc.comparison import Comparison
+from grayzone.gui.grading.auroc.comparison import DifferencePanel
 from grayzone.gui.grading.auroc.matrix import Matrix
 from grayzone.gui.grading.auroc.results_table import ResultsTable
 from grayzone.gui.grading.auroc.threshold import ThresholdPanel
@@ -32,7 +32,7 @@ class Cards(Splitter):
         self._commands = commands
         self._aurocs: AurocTable | None = None
         self.table, self.curves, self.threshold = ResultsTable(session), RocChart(), ThresholdPanel()
-        self.comparison = Comparison(session, map_tab.navigator, self.table.threshold)
+        self.comparison = DifferencePanel(session, map_tab.navigator, self.table.threshold)
         self.matrix = Matrix(session.responses)
         self.calibration, self.layers = LazyTab(CalibrationChart), LazyTab(LayerChart)
         self._name, self.notice = ElidedLabel(role="heading"), Notice()

@@ -58,13 +58,17 @@ class RocChart(Plot):
             self._mark.setData([rates.false_rate], [rates.recall], brush=colors.text, pen=colors.surface)
 
 
-class CalibrationChart(QWidget):
-    def __init__(self) -> None:
+class _ChartWithNote(QWidget):
+    def __init__(self, plot: Plot) -> None:
         super().__init__()
-        self.plot = Plot("Calibration", "Score", "Share positive")
+        self.plot, self.note = plot, plain_label(role="muted", wrap=True)
+        self.setLayout(column(self.note, (plot, 1), margin=6))
+
+
+class CalibrationChart(_ChartWithNote):
+    def __init__(self) -> None:
+        super().__init__(Plot("Calibration", "Score", "Share positive"))
         self.plot.show_as_percent("left")
-        self.note = plain_label(role="muted", wrap=True)
-        self.setLayout(column(self.note, (self.plot, 1), margin=6))
 
     def show_result(self, result: GraderResult, color: str) -> None:
         calibration = result.calibration()
@@ -80,18 +84,13 @@ class CalibrationChart(QWidget):
         self.plot.plot(said, seen, symbolSize=5 + 10 * np.sqrt(counts / counts.max()), **_dots(color))
 
 
-class LayerChart(QWidget):
+class LayerChart(_ChartWithNote):
     def __init__(self) -> None:
-        super().__init__()
-        self.plot = Plot("Layer sweep", "Layer", "AUROC")
-        self.note = plain_label(role="muted", wrap=True)
-        self.setLayout(column(self.note, (self.plot, 1), margin=6))
+        super().__init__(Plot("Layer sweep", "Layer", "AUROC"))
 
     def show_result(self, result: GraderResult, color: str) -> None:
-        details, sweep = (
-            result.scored.grader.details if result.scored.grader else {},
-            result.scored.layer_sweep,
-        )
+        details = result.scored.grader.details if result.scored.grader else {}
+        sweep = result.scored.layer_sweep
         self.plot.setVisible(len(sweep) > 0)
         if not len(sweep):
             self.note.setText("Select a probe to see its AUROC at each layer of the LLM.")

@@ -17,7 +17,7 @@ from grayzone.gui.widgets.text import ElidedLabel, one_line, plain_label
 from grayzone.strings import counted
 
 
-class Comparison(QWidget):
+class DifferencePanel(QWidget):
     def __init__(
         self, session: Session, navigator: Navigator, threshold: Callable[[GraderResult], float]
     ) -> None:

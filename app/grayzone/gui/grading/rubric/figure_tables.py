@@ -25,7 +25,7 @@ _RATE_TITLES = {
     "True positive, audit": _TPR + _WEIGHTED,
     "True negative, audit": _TNR + _WEIGHTED,
 }
-_PAIR_TITLES = {"Grader": "", "Against": "", "Rows": "Rows that both graded"}
+_AGREEMENT_TITLES = {"Grader": "", "Against": "", "Rows": "Rows that both graded"}
 _MOST_LINES = 3
 
 
@@ -50,12 +50,14 @@ class RatesTable(QTableWidget):
         self.setVisible(bool(rates) and any(each.overall.rows for each in reports))
 
 
-class PairsDialog(Dialog):
+class AgreementDialog(Dialog):
     def __init__(self, parent: QWidget, graders: GraderViews) -> None:
         super().__init__(parent, "Graders against each other")
         self._figures = graders.figures()[0]
         titles = (
-            _PAIR_TITLES | {each.title.capitalize(): each.meaning for each in self._figures} | {"Tag": ""}
+            _AGREEMENT_TITLES
+            | {each.title.capitalize(): each.meaning for each in self._figures}
+            | {"Tag": ""}
         )
         self.table = QTableWidget(0, len(titles))
         style_figures_table(self.table, self.windowTitle(), titles)

@@ -13,7 +13,7 @@ from grayzone.gui.grading.commands import remove_grader
 from grayzone.gui.grading.prompt_view import PromptView
 from grayzone.gui.grading.rubric.disagreements import Disagreements
 from grayzone.gui.grading.rubric.editor import RubricEditor
-from grayzone.gui.grading.rubric.figure_tables import PairsDialog, RatesTable
+from grayzone.gui.grading.rubric.figure_tables import AgreementDialog, RatesTable
 from grayzone.gui.grading.rubric.graders_table import GradersTable
 from grayzone.gui.session import Session
 from grayzone.gui.subsets.scope import Scope
@@ -62,8 +62,10 @@ class RubricPage(QWidget):
             "Grade the labeled rows after a debate, after advocates and with no argument"
         )
         self.rates = RatesTable()
-        self.pairs_button = button("Compare…", lambda: PairsDialog(self, GraderViews.of(session.project)))
-        self.pairs_button.setToolTip("How far the graders agree with each other. It takes no labels.")
+        self.compare_button = button(
+            "Compare…", lambda: AgreementDialog(self, GraderViews.of(session.project))
+        )
+        self.compare_button.setToolTip("How far the graders agree with each other. It takes no labels.")
         self.prompt_button = button("Show its prompt…", self._show_prompt)
         self.misquotes_button = button("Find its misquotes", self._find_misquotes)
         self.misquotes_button.setToolTip("Show the rows where its reasons quote words that are not there")
@@ -94,7 +96,7 @@ class RubricPage(QWidget):
             plain_label("Graders", "heading"),
             self.tag,
             STRETCH,
-            self.pairs_button,
+            self.compare_button,
             self.debate_button,
             color,
             button("Remove…", self._remove),
@@ -129,7 +131,7 @@ class RubricPage(QWidget):
 
     def _show_tag(self) -> None:
         reports = [each for each in self._reports if each.tag == (self.tag.currentData() or "")]
-        self.pairs_button.setEnabled(len(reports) > 1)
+        self.compare_button.setEnabled(len(reports) > 1)
         self.table.show_reports(reports)
 
     def _show_current(self) -> None:
