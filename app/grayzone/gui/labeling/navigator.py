@@ -66,6 +66,8 @@ class Navigator(RowCursor):
         if left is not None and worklist is None:
             # The next key must not replace the last label given, nor an audit row show its prediction.
             self.go_to(Predictions.of(self._session.project).row_to_open(self.row))
+            waiting = set(left.waiting() if left.blind else ())
+            self._trail = [row for row in self._trail if row not in waiting]
             self._refill()
         was_blind, blind = self._session.blind, worklist is not None and worklist.blind
         if blind and not was_blind:

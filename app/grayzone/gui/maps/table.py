@@ -295,7 +295,8 @@ class RowsTable(QTableView):
         self.selectionModel().selectionChanged.connect(self._read_selected)
         self.clicked.connect(self._read_selected)
         self.rows_model.refreshed.connect(lambda resized: self._mark_current(scroll=resized))
-        navigator.moved.connect(lambda: self._mark_current(scroll=True))
+        for signal in (navigator.moved, session.blind_changed):
+            signal.connect(lambda: self._mark_current(scroll=True))
         scope.scores_changed.connect(self._hide_if_blind)
 
     def _hide_if_blind(self) -> None:
@@ -311,7 +312,8 @@ class RowsTable(QTableView):
         self.clearSelection()
         # Files are imported one after another, so a row's place may tell which LLM answered.
         places = np.flatnonzero(self.rows_model.rows == self._navigator.row).tolist()
-        for place in () if self._session.blind else places:
+        worklist = self._navigator.worklist  # Its first row is shown before the session is blind.
+        for place in () if self._session.blind or (worklist and worklist.blind) else places:
             self.selectRow(place)
             if scroll:
                 self.scrollTo(self.rows_model.index(place, max(0, self.columnAt(1))))
