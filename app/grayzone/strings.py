@@ -29,6 +29,11 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def older_than_the_rubric(labels: int) -> str:
+    """Return what a reader must know of a grader's figures, if some labels are outdated."""
+    return f"The figures count {counted(labels, 'label')} from before the rubric changed." if labels else ""
+
+
 def taken_on_trust(imported: int, agreed: int = 0) -> str:
     """Return what every output says of imported labels. On `agreed` of them, two labelers gave the same."""
     if imported == agreed:

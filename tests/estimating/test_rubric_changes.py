@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 
 from grayzone import Project
+from grayzone.project.grader_views import GraderViews
 
 CHANGES = {
     "a definition": lambda project: project.revise_rubric(definitions={"refusal": "Says sorry."}),
@@ -108,3 +109,17 @@ def test_a_third_group_s_outdated_answers_leave_a_difference_corrected(project, 
     lines = project.comparison(thirds, "a", "b").to_json()
     assert difference.assign(corrected=True).to_dict("records") == lines
     assert not project.difference(thirds, "a", "c").attrs["corrected"]
+
+
+def test_a_grader_s_audit_figures_wait_for_every_outdated_answer(project, audited, answer, tmp_path):
+    project.graders.add_column("truth")
+    project.add_guidance("Be strict.")
+    answer(project, audited[:5])
+    table = project.graders.table()
+    assert table.audit_n[0] == 0 and table.audit_agreement.isna().all()
+    assert "the rubric changed after the audit" in " ".join(table.attrs["remarks"])
+    project.report(tmp_path / "r.html")
+    assert "errors are not measured, since the rubric" in (tmp_path / "r.html").read_text("utf-8")
+    assert "30 labels from before" in GraderViews.of(project).truth("gz_label", "refusal").trust
+    answer(project, audited[5:])
+    assert project.graders.table().audit_n[0] == 30

@@ -6,6 +6,7 @@ import threading
 import pytest
 
 from grayzone import Project
+from grayzone.gui.grading.rubric.page import RubricPage
 from grayzone.gui.widgets import dialogs
 from grayzone.project.audits import Auditing
 from grayzone.project.labels import Labels
@@ -205,3 +206,29 @@ def test_an_audit_starts_without_labels_or_classes(demo, monkeypatch):
         demo.window.commands[f"class_{key}"].trigger()
     demo.settle()
     assert demo.row == drawn(demo)[ROUND] and "margin is ±" in said(demo)
+
+
+def test_a_pause_does_not_lead_to_the_pending_row(audit):
+    table, pending = audit.tab.table, audit.row
+    audit.press("Esc")
+    last = table.rowAt(table.viewport().height() - 1)
+    assert table.rowAt(0) <= audit.row <= last and not table.rowAt(0) <= pending <= last
+    while audit.tab.navigator.can_go_back:
+        audit.tab.navigator.back()
+        assert audit.row != pending
+
+
+def test_a_paused_audit_gives_a_grader_no_figures(audit):
+    with audit.session.editing() as project:
+        project.graders.add_column("written_as")
+    read(audit, 5)
+    audit.press("Esc")
+    audit.window.commands["page_Graders"].trigger()
+    audit.settle()
+    page = audit.window.findChild(RubricPage)
+    assert "hidden until" in page.figures.text() and not page.table.current.audit.rows
+    audit.workspace.checks.finish_audit()
+    audit.window.commands["page_Rates"].trigger()
+    audit.window.commands["page_Graders"].trigger()
+    audit.settle()
+    assert page.table.current.audit.rows == 5

@@ -22,7 +22,7 @@ from grayzone.store.kinds import Tags
 from grayzone.store.question import Question
 from grayzone.store.responses import Responses
 from grayzone.store.scores import Grader
-from grayzone.strings import counted
+from grayzone.strings import counted, older_than_the_rubric
 from grayzone.subsets.pairs import longer_sides
 from grayzone.team.agreement import Agreement, estimate_columns
 
@@ -39,6 +39,8 @@ _NEARLY_ALL = 0.95
 _HARD_CASES = "The queue serves hard cases, so only the audit's figure speaks for rows without a label."
 _FLIPS = "A verdict that changes with the order counts as a tie here."
 _NO_AUDIT = "No audit row has its verdict yet, so nothing says how well it does on other rows."
+_OUTDATED = "Its errors are not measured, since the rubric changed after the audit."
+_PAUSED = "The audit's figures are hidden until it is finished."
 
 
 def tuning_rows(question: Question) -> Bools:
@@ -113,6 +115,10 @@ class GraderReport:
     """The tag that the figures are about, as a yes/no question."""
     drift: str = ""
     """A sentence, if its errors in the newest audit differ from those in earlier ones."""
+    withheld: str = ""
+    """A sentence, if the audit's answers may not be counted or shown."""
+    outdated: int = 0
+    """How many of the read rows were labeled under an older rubric."""
 
     def __str__(self) -> str:
         if self.tag and not self.graded:
@@ -129,7 +135,10 @@ class GraderReport:
             lines[0] += " A rubric that is tuned on them looks better there than it is."
         elif self.tuning.rows:
             lines[0] += " Rows from the queue are the hard cases."
-        lines.append(f"Audit, untouched: {self.audit.figures}." if self.audit.rows else _NO_AUDIT)
+        if self.audit.rows:
+            lines.append(f"Audit, untouched: {self.audit.figures}.")
+        elif not self.withheld:
+            lines.append(_NO_AUDIT)
         lines += [_FLIPS] if self.grader.orders else []
         lines += [str(self.change)] if self.change and self.change.rows else []
         lines += [f"It lacks a verdict on {counted(self.missing, 'labeled row')}."] if self.missing else []
@@ -138,6 +147,7 @@ class GraderReport:
     @property
     def limits(self) -> list[str]:
         said = [held_back_in_words(self.held_back)] if self.held_back and self.grader.gives_verdicts else []
+        said += filter(None, [self.withheld, older_than_the_rubric(self.outdated)])
         if self.audit.rows and self.coverage < _NEARLY_ALL:
             said.append(
                 f"The audit's figure speaks only for the {counted(self.graded, 'row')} that it graded."
@@ -145,11 +155,13 @@ class GraderReport:
         return said
 
 
-def grader_reports(responses: Responses, opinions: Opinions, question: Question) -> list[GraderReport]:
-    """Return a report for each grader, or for each tag and grader."""
+def grader_reports(
+    responses: Responses, opinions: Opinions, question: Question, *, is_paused: bool = False
+) -> list[GraderReport]:
+    """Return a report for each grader, or for each tag and grader. A paused audit gives no figures."""
     parts = question.parts.values() or [question]
-    drifts = grader_drifts(responses, opinions, question)
-    reports = (report for part in parts for report in _reports(responses, opinions, part))
+    drifts = {} if is_paused else grader_drifts(responses, opinions, question)
+    reports = (report for part in parts for report in _reports(responses, opinions, part, is_paused))
     return [replace(each, drift=drifts.get((each.grader.id, each.tag), "")) for each in reports]
 
 
@@ -175,10 +187,15 @@ def grader_drifts(
     return said
 
 
-def _reports(responses: Responses, opinions: Opinions, question: Question) -> list[GraderReport]:
+def _reports(
+    responses: Responses, opinions: Opinions, question: Question, is_paused: bool
+) -> list[GraderReport]:
     answers, for_tuning = question.history.answers(), tuning_rows(question)
     graders, informing = opinions.graders(question), opinions.informing(question)
-    audit_weights = _audit_weights(AuditAnswers.of(question, answers))
+    audits = AuditAnswers.of(question, answers)
+    # As for the rates, no answer counts then: those read again need not stand for all groups.
+    withheld = _OUTDATED if (audits.outdated & audits.weights.drawn).any() else _PAUSED * is_paused
+    audit_weights = _audit_weights(audits) * (not withheld)
     said = {each.id: opinions.of(each, question) for each in graders}
     reports, clusters = [], responses.conversations
     effects = debate_effects(
@@ -215,6 +232,8 @@ def _reports(responses: Responses, opinions: Opinions, question: Question) -> li
                 effects.get(grader.id),
                 None if longer is None else PairBiases.of(orders, answers, longer),
                 question.tag,
+                withheld=withheld,
+                outdated=int((present & audits.outdated).sum()),
             )
         )
     return reports

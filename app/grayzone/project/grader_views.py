@@ -85,9 +85,9 @@ class GraderViews(CallGroup):
     def informing(self) -> list[Grader]:
         return with_orders_joined(self._contents.opinions.informing(self._question), self._question.kind)
 
-    def reports(self) -> list[GraderReport]:
+    def reports(self, *, is_paused: bool = False) -> list[GraderReport]:
         contents = self._contents
-        return grader_reports(contents.responses, contents.opinions, self._question)
+        return grader_reports(contents.responses, contents.opinions, self._question, is_paused=is_paused)
 
     def reports_with_prompts(self) -> list[tuple[list[GraderReport], str]]:
         """Return each grader's reports, of which tags have one each, and its template."""

@@ -11,6 +11,7 @@ from grayzone.arrays import Bools, Ints
 from grayzone.errors import GrayzoneError
 from grayzone.sources.clusters import pairs_or_conversations
 from grayzone.sources.grader_columns import read_tags
+from grayzone.store.audit_answers import AuditAnswers
 from grayzone.store.columns import read_column
 from grayzone.store.kinds import Tags, split_tags
 from grayzone.store.opinions import Opinion, places_among
@@ -19,7 +20,7 @@ from grayzone.store.readings.column import Column
 from grayzone.store.renamed_tags import RenamedTags
 from grayzone.store.responses import Responses
 from grayzone.store.tags import HAS, TagAnswers
-from grayzone.strings import spelling_key
+from grayzone.strings import older_than_the_rubric, spelling_key
 
 ReadLists: TypeAlias = Callable[[Column], Opinion]
 
@@ -39,7 +40,7 @@ class Truth:
     clusters: Ints
     description: str
     trust: str = ""
-    """What a reader must know of the imported labels among the values."""
+    """What a reader must know of the imported and outdated labels among the values."""
     tag: str = ""
 
     @property
@@ -91,8 +92,10 @@ def project_truth(responses: Responses, question: Question, column: str | None, 
     wanted = _find(positive, names, "The labels have")
     tag = names[wanted] if isinstance(answers, TagAnswers) else ""
     answers, wanted = answers.parts[tag], HAS if tag else wanted
+    outdated = int(AuditAnswers.of(question.parts[tag], answers).outdated.sum())
+    trust = f"{older_than_the_rubric(outdated)} {answers.trust}".strip()
     values = np.where(answers.read, answers.labels == wanted, -1).astype(np.int8)
-    return Truth(values, _clusters(pairs, len(values)), f"label = {positive}", answers.trust, tag)
+    return Truth(values, _clusters(pairs, len(values)), f"label = {positive}", trust, tag)
 
 
 def column_truth(

@@ -25,6 +25,7 @@ from grayzone.gui.widgets.text import one_line, plain_label
 from grayzone.gui.window.actions import MAP, Actions
 from grayzone.gui.window.runs import RunCommands
 from grayzone.llm.conditions import DEBATE, OTHER, SPEAKING_ORDERS
+from grayzone.project.audits import Auditing
 from grayzone.project.grader_views import GraderViews
 from grayzone.project.queries import Queries
 from grayzone.store.scores import LLM
@@ -84,7 +85,7 @@ class RubricPage(QWidget):
         self.rates.cellClicked.connect(lambda line, _: self.tag.setCurrentIndex(line))
         self.table.picked.connect(self._show_current)
         runs.proposed.connect(lambda rubric: self.editor.offer(rubric, "A proposed revision"))
-        for signal in (session.scores_changed, session.labels_changed):
+        for signal in (session.scores_changed, session.labels_changed, session.rubric_changed):
             signal.connect(self._refresh)
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -113,10 +114,13 @@ class RubricPage(QWidget):
         return cards
 
     def _refresh(self) -> None:
-        graders = GraderViews.of(self._session.project)
-        if self.isVisible() and (wanted := (graders.revision, self._session.answers.version)) != self._wanted:
+        if not self.isVisible():
+            return
+        project = self._session.project
+        graders, is_paused = GraderViews.of(project), Auditing.of(project).open_audit() is not None
+        if (wanted := (graders.revision, self._session.answers.version, is_paused)) != self._wanted:
             self._wanted = wanted
-            self._task.run(graders.reports, self._take)
+            self._task.run(partial(graders.reports, is_paused=is_paused), self._take)
 
     def _take(self, reports: list[GraderReport]) -> None:
         self._results.setCurrentIndex(1 if reports else 0)
