@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
-from PySide6.QtCore import QEvent, QModelIndex, QPersistentModelIndex, QRect, QSize, Qt, Signal
+from PySide6.QtCore import QEvent, QRect, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QHideEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QListWidget,
@@ -22,6 +22,7 @@ from grayzone.gui.session import Session
 from grayzone.gui.subsets.contrast_panel import finding_cells
 from grayzone.gui.subsets.scope import Scope
 from grayzone.gui.widgets import theme
+from grayzone.gui.widgets.tables import Index
 from grayzone.gui.widgets.text import one_line, plain_tooltip
 from grayzone.project.selections import Selections
 from grayzone.store.llm_notes import LLM_MARK
@@ -31,7 +32,6 @@ if TYPE_CHECKING:
     from grayzone.maps.maps import Map
     from grayzone.subsets.regions import ListedRegion
 
-_Index = QModelIndex | QPersistentModelIndex
 _TYPICAL, _FINDINGS = 3, 4
 _MARGIN = 4
 
@@ -111,7 +111,8 @@ class RegionList(QListWidget):
             return
         if not self._asked or self._asked[0] is not on_screen:
             self._show([])
-        self._asked = asked = on_screen, shown
+        self._asked = on_screen, shown
+        self._task.drop()
         if on_screen is None or not on_screen.regions:
             return
         responses, of_texts = self._session.responses, self._maps.current_of_texts
@@ -127,7 +128,7 @@ class RegionList(QListWidget):
             entries = (_entry(region, shown, responses.noun, text_of) for region in self._regions[view][1])
             return sorted((each for each in entries if len(each.rows)), key=lambda each: -len(each.rows))
 
-        self._task.run(work, lambda entries: self._show(entries) if asked is self._asked else None)
+        self._task.run(work, self._show)
 
     def _show(self, entries: list[Entry]) -> None:
         last = self.entries[self.currentRow()].outline if self.currentRow() >= 0 else None
@@ -167,11 +168,11 @@ class _Lines(QStyledItemDelegate):
         super().__init__(regions)
         self._list = regions
 
-    def sizeHint(self, option: QStyleOptionViewItem, index: _Index) -> QSize:
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
         line, room = self._list.fontMetrics().height(), self._list.viewport().height() // self._list.count()
         return QSize(0, min(max((room - 2 * _MARGIN) // line, 3), 2 + _TYPICAL) * line + 2 * _MARGIN)
 
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: _Index) -> None:
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         entry, colors = self._list.entries[index.row()], theme.colors()
         painter.save()
         if option.state & (QStyle.StateFlag.State_MouseOver | QStyle.StateFlag.State_Selected):

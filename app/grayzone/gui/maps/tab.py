@@ -155,13 +155,8 @@ class MapTab(QWidget):
         # The search may have changed since the region was listed.
         if not len(rows := region.rows[self.scope.shown[region.rows]]):
             return
-        if self.navigator.worklist is not None:
-            self.navigator.follow(None)
         self._region = region.name
-        self.table.sortByColumn(0, Qt.SortOrder.AscendingOrder)
-        self.scope.select(rows, ranked=True)
-        self.set_reading(True)
-        self.navigator.go_to(int(rows[0]))
+        self.show_rows(rows, ranked=True)
         self._session.announced.emit(
             f"The region {region.name}, typical rows first. ] reads the next region, and Esc shows the map."
         )

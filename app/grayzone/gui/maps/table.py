@@ -5,7 +5,7 @@ from functools import cache, lru_cache, partial
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt, Signal
 from PySide6.QtGui import QColor, QIcon, QPalette
 from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
@@ -18,7 +18,7 @@ from grayzone.gui.session import Session
 from grayzone.gui.subsets.scope import Scope, column_title
 from grayzone.gui.widgets import theme
 from grayzone.gui.widgets.direction import directed
-from grayzone.gui.widgets.tables import style_table
+from grayzone.gui.widgets.tables import Index, style_table
 from grayzone.gui.widgets.text import one_line, plain_tooltip
 from grayzone.project.grader_views import GraderViews
 from grayzone.project.notes import NoteCalls
@@ -29,7 +29,6 @@ from grayzone.store.turns import is_split_by_turn
 from grayzone.strings import counted, is_right_to_left
 from grayzone.subsets import facets
 
-_Index = QModelIndex | QPersistentModelIndex
 _WIDTHS = {"Row": 50, "Label": 125, "Status": 82, "Sure": 52, "Response": 340, "Prompt": 240}
 _ROW, _LABEL, _STATUS, _SURE, _RESPONSE, _PROMPT = range(len(_WIDTHS))
 # Only where rows are whole runs. They follow those above in the model, and are shown before the response.
@@ -92,10 +91,10 @@ class RowsModel(QAbstractTableModel):
         self._sorted_by = max(column, _ROW), order
         self.refresh()
 
-    def rowCount(self, parent: _Index = _ROOT) -> int:
+    def rowCount(self, parent: Index = _ROOT) -> int:
         return 0 if parent.isValid() else len(self.rows)
 
-    def columnCount(self, parent: _Index = _ROOT) -> int:
+    def columnCount(self, parent: Index = _ROOT) -> int:
         return 0 if parent.isValid() else len(self._titles)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
@@ -104,7 +103,7 @@ class RowsModel(QAbstractTableModel):
         wanted = orientation == Qt.Orientation.Horizontal and role == Qt.ItemDataRole.DisplayRole
         return one_line(column_title(self._titles[section]), 40) if wanted else None
 
-    def data(self, index: _Index, role: int = 0) -> Any:
+    def data(self, index: Index, role: int = 0) -> Any:
         row, column = int(self.rows[index.row()]), index.column()
         if role == Qt.ItemDataRole.DisplayRole:
             return self.cell(index.row(), column)
@@ -256,7 +255,7 @@ class _Cells(QStyledItemDelegate):
         super().__init__(model)
         self._model = model
 
-    def initStyleOption(self, option: QStyleOptionViewItem, index: _Index) -> None:
+    def initStyleOption(self, option: QStyleOptionViewItem, index: Index) -> None:
         place, column = index.row(), index.column()
         option.text = self._model.cell(place, column)
         option.features |= QStyleOptionViewItem.ViewItemFeature.HasDisplay

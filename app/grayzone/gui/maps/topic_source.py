@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QComboBox, QFileDialog, QStackedWidget, QWidget
+from PySide6.QtWidgets import QComboBox, QStackedWidget, QWidget
 
 from grayzone.errors import GrayzoneError
 from grayzone.gui import preferences
@@ -78,8 +78,8 @@ def choose_topic_source(parent: QWidget, session: Session, maps: MapLoader) -> N
     models.addItems(list(dict.fromkeys([chosen_model() or _BY_LANGUAGE, *_SUGGESTIONS])))
 
     def browse() -> None:
-        if folder := QFileDialog.getExistingDirectory(models, "Folder of a sentence-transformers model"):
-            models.setCurrentText(folder)
+        for folder in dialogs.ask_open_folder(models, "Folder of a sentence-transformers model"):
+            models.setCurrentText(str(folder))
 
     vectors = ColumnPicker(session.responses, "(choose one)")
     local_words = (

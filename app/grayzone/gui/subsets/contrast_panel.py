@@ -7,7 +7,6 @@ import numpy as np
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QLineEdit, QSizePolicy, QStackedWidget, QTableWidget, QTableWidgetItem, QWidget
 
-from grayzone.errors import GrayzoneError
 from grayzone.gui.session import Session
 from grayzone.gui.subsets.scope import Scope, column_title
 from grayzone.gui.widgets.parts import column, menu_button, named, panel, row
@@ -106,18 +105,11 @@ class ContrastPanel(QWidget):
         if clear or self._asked is None:
             self._say("Comparing these rows with the others…")
         self._asked = asked
-
-        def take(found: "Contrast") -> None:
-            if asked is self._asked:
-                self._show(found)
-
-        def refuse(error: GrayzoneError) -> None:
-            if asked is self._asked:
-                self._say(excerpt(str(error), 200))
-
+        self._task.drop()
         if asked is not None:
             compare = Selections.of(self._session.project).contrast
-            self._task.run(partial(compare, chosen, shown, self._scope.in_force, self._against), take, refuse)
+            work = partial(compare, chosen, shown, self._scope.in_force, self._against)
+            self._task.run(work, self._show, lambda error: self._say(excerpt(str(error), 200)))
 
     def _say(self, message: str) -> None:
         self.message.setText(message)
