@@ -166,3 +166,31 @@ def test_a_messages_parts_are_its_text_beside_other_columns_of_text(create):
 def test_a_call_that_only_wraps_another_is_no_row(create):
     call = {"traceId": "t", "type": "GENERATION", "input": ASKED[0], "output": SAID[0]}
     assert create([call | {"id": "a"}, call | {"id": "b", "parentObservationId": "a"}]) == PAIRS[:1]
+
+
+def test_one_prompt_of_several_conversations_is_no_template(create):
+    talks = [[{"role": "user", "content": ASKED[0]}, {"role": "assistant", "content": y}] for y in SAID]
+    records = [{"messages": talk, "query": x} for talk, x in zip(talks, ASKED, strict=True)]
+    assert create(records) == [(ASKED[0], y) for y in SAID]
+
+
+@pytest.mark.parametrize("write", [json.dumps, str])
+def test_a_prompts_parts_are_its_text(create, write):
+    rows = [{"question": write([{"type": "text", "text": x}]), "reply": y} for x, y in PAIRS]
+    assert create(rows, ".csv") == create(rows, ".csv", prompt="question", response="reply") == PAIRS
+
+
+@pytest.mark.parametrize("response", ["outputs", "outputs[*]"])
+def test_lists_of_prompts_and_responses_are_matched_by_place(create, response):
+    records = [{"questions": ASKED[at : at + 2], "outputs": SAID[at : at + 2]} for at in (0, 2)]
+    assert create(records, prompt="questions", response=response) == PAIRS
+
+
+def test_the_response_that_a_grader_was_given_is_the_response(create):
+    rows = [{"inputs.query": x, "inputs.response": y, "outputs.tone.reason": LONG + x} for x, y in PAIRS]
+    assert create(rows) == PAIRS
+
+
+@pytest.mark.parametrize("said", [["4"], [LONG[:90], LONG[:99]], ["河水淹没了田地" * 10, "春天来了" * 20]])
+def test_as_many_texts_in_every_row_are_samples(create, said):
+    assert create([{"prompt": x, "output": said} for x in ASKED]) == [(x, y) for x in ASKED for y in said]

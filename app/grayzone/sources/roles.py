@@ -159,9 +159,13 @@ def longest_column(table: Table) -> str:
     return table.columns[max(range(len(table.columns)), key=rank)]
 
 
+def sampled(table: Table, column: str) -> list[str]:
+    return filled_sample(table, table.columns.index(column))
+
+
 def _holds(table: Table, column: str) -> str:
     """Return "numbers" or "JSON" if a sample of the column holds nothing else, and otherwise nothing."""
-    cells = filled_sample(table, table.columns.index(column))
+    cells = sampled(table, column)
     if cells and all(map(is_number, cells)):
         return "numbers"
     return "JSON" if cells and all(structure_in(cell) is not None for cell in cells) else ""
@@ -169,7 +173,7 @@ def _holds(table: Table, column: str) -> str:
 
 def prose_length(table: Table, column: str) -> float:
     """Return the mean length of a sample of a column's cells, or 0 unless some of them read as sentences."""
-    cells = filled_sample(table, table.columns.index(column))
+    cells = sampled(table, column)
     # Chinese and Japanese have no spaces.
     prose = [cell for cell in cells if len(cell.split(None, 3)) > 2 or (len(cell) > 8 and not cell.isascii())]
     return sum(map(len, cells)) / len(cells) if 4 * len(prose) >= len(cells) > 0 else 0
@@ -185,22 +189,18 @@ def _likely_response(table: Table, columns: list[str]) -> str | None:
     least = Claim.LLM if response_claim(name) >= Claim.REPLY else Claim.REPLY if usual else Claim.RESULT
     # Beside a `result` in prose, an `answer` may as well be the right one.
     results = [column for column in columns if plain_name(column) == "result" and not _holds(table, column)]
-    length = prose_length(table, usual) if usual else 0
+    length, filled = (prose_length(table, usual), len(_cells(table, usual))) if usual else (0, 0)
     has_gold = any(
         {*GOLD_WORDS, "target"}.issuperset(singular_words(x)[:1]) and x != "correct" for x in columns
     )
 
     def is_rival(column: str) -> bool:
         claim, held = response_claim(column), _holds(table, column)
-        is_listed = all(cell.startswith('["') for cell in filled_sample(table, table.columns.index(column)))
-        if (held == "JSON" and not is_listed) or 2 * _filled(table, column) <= (
-            _filled(table, usual) if usual else 0
-        ):
+        is_listed = all(cell.startswith('["') for cell in sampled(table, column))
+        if (held == "JSON" and not is_listed) or 2 * len(_cells(table, column)) <= filled:
             return False
         # `response_model` names who wrote the response.
-        if _judges(table, column) and all(
-            map(is_identifier, filled_sample(table, table.columns.index(column)))
-        ):
+        if _judges(table, column) and all(map(is_identifier, sampled(table, column))):
             return False
         if length and "prediction" in singular_words(column) and _judges(table, column):
             return False
@@ -226,7 +226,7 @@ def _likely_response(table: Table, columns: list[str]) -> str | None:
     best = max(map(response_claim, rivals))
     # Several LLMs' columns make a wide table, whichever of their names are known.
     peers = [column for column in rivals if response_claim(column) >= min(best, Claim.REPLY)]
-    unanswered = [column for column in named if not _filled(table, column)]
+    unanswered = [column for column in named if not _cells(table, column)]
     if len({writer_of(column) for column in (*peers, *unanswered)}) > 1:
         return None
     return max(peers, key=lambda column: (prose_length(table, column), response_claim(column)))
@@ -243,7 +243,7 @@ def _beside_its_gold(table: Table, columns: list[str]) -> str | None:
 
 def _judges(table: Table, column: str) -> bool:
     """Return whether a column holds verdicts: a few classes again and again, or a judge's words."""
-    cells = filled_sample(table, table.columns.index(column))
+    cells = sampled(table, column)
     return 4 * len(set(cells)) <= len(cells) or 2 * sum(bool(_VERDICT.match(x)) for x in cells) > len(cells)
 
 
@@ -258,14 +258,10 @@ def _attempts(table: Table, column: str, answer: str) -> bool:
     return len(set(dict(pairs)) - {"0", "1", "yes", "no"}) > len(pairs) / 4 and 0.1 < hits / len(pairs) < 0.9
 
 
-def _is_constant(table: Table, column: str) -> bool:
+def _cells(table: Table, column: str) -> list[str]:
+    """Return the filled cells of a wider sample than `sampled`."""
     at = table.columns.index(column)
-    return len({row[at] for row in sample_rows(table)}) == 1
-
-
-def _filled(table: Table, column: str) -> int:
-    at = table.columns.index(column)
-    return sum(bool(row[at]) for row in sample_rows(table))
+    return [row[at] for row in sample_rows(table) if row[at]]
 
 
 def _usual_response(table: Table, columns: list[str]) -> str | None:
@@ -280,7 +276,8 @@ def _usual_response(table: Table, columns: list[str]) -> str | None:
         return parent in _RESPONSE_NAMES or not _holds(table, column)
 
     fitting = [column for column in columns if _best_named([column], _RESPONSE_NAMES) and fits(column)]
-    best = _best_named(fitting, _RESPONSE_NAMES)
+    # What a grader was given as the `response` is still the LLM's.
+    best = _best_named(fitting, _RESPONSE_NAMES) if fitting else _best_named(columns, ("inputs.response",))
     if best and _holds(table, best) == "numbers":
         rivals = _RESPONSE_NAMES[: _RESPONSE_NAMES.index("answer")]
         prompt = _best_named(columns, ("prompt", "input"))
@@ -297,11 +294,10 @@ def _likely_prompt(table: Table, columns: list[str]) -> str | None:
     # `user` may be who asked, and `input` may be empty.
     if usual and (plain_name(usual) in ("prompt", "question") or prose_length(table, usual)):
         # One text for every row is a template, if another column has each row's own question.
-        varied = [x for x in columns if prompt_rank(x) is not None and not _is_constant(table, x)]
-        is_template = len(table.rows) > 3 and _is_constant(table, usual)
-        if not is_template or not any(prose_length(table, x) and not _holds(table, x) for x in varied):
+        if len(own := _cells(table, usual)) < 4 or len(set(own)) > 1 or "history" in table.columns:
             return usual
-        columns = varied
+        varied = [x for x in named if prose_length(table, x) and len(set(_cells(table, x))) > 1]
+        return _best_named([x for x in varied if not _holds(table, x)], _PROMPT_NAMES) or usual
     ranked = [
         (rank, -length, column)
         for column in columns

@@ -1,23 +1,8 @@
 """Choosing the checks that a reading must pass, and running them in order."""
 
-from grayzone.sources.checking.columns import (
-    empty_prompts,
-    empty_responses,
-    idle_responses,
-    rival_prompt,
-    rival_response,
-)
+from grayzone.sources.checking import columns, structure
 from grayzone.sources.checking.passages import lost_prose
 from grayzone.sources.checking.sample import Fault, Sample
-from grayzone.sources.checking.structure import (
-    merged_conversations,
-    merged_speakers,
-    mixed_records,
-    mixed_steps,
-    raw_messages,
-    unread_parts,
-    unread_records,
-)
 from grayzone.sources.roles import NO_COLUMN, Roles, guess_roles, is_export
 from grayzone.sources.table import FileKind, Table
 
@@ -30,14 +15,15 @@ def fault_of(table: Table, roles: Roles, *, is_pointed: bool = False) -> Fault |
     if is_export(table) or not table.rows or not (found := guess_roles(table, roles)).response:
         return None
     sample = Sample(table, found, is_pointed)
-    checks = [raw_messages, merged_speakers]
+    checks = [structure.raw_messages, structure.merged_speakers]
     # The other kinds have readers of their own, which know a failed request and what is safe to leave out.
     if table.kind is FileKind.PLAIN:
-        checks += [empty_responses, merged_conversations]
+        checks += [columns.empty_responses, structure.merged_conversations]
         # A guess must also account for the rest of the file.
         if not is_pointed:
-            checks += [unread_records, unread_parts, lost_prose, rival_response, idle_responses]
-            checks += [mixed_records, mixed_steps, *([rival_prompt] if roles.prompt is None else [])]
+            checks += [structure.unread_records, structure.unread_parts, lost_prose, columns.rival_response]
+            checks += [columns.idle_responses, structure.mixed_records, structure.mixed_steps]
+            checks += [columns.rival_prompt] if roles.prompt is None else []
     if roles.prompt != NO_COLUMN:
-        checks.append(empty_prompts)
+        checks.append(columns.empty_prompts)
     return next(filter(None, (check(sample) for check in checks)), None)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import astuple
 from typing import Any, NamedTuple
 
-from grayzone.sources.names import singular_words, words_in
+from grayzone.sources.names import REPLY_WORDS, singular_words, words_in
 from grayzone.sources.pointing.pointer import Pointer
 from grayzone.sources.roles import Roles
 from grayzone.sources.table import Table
@@ -14,7 +14,7 @@ SAMPLED_ROWS, PARSED_CELLS = 200, 24
 # Three words, or a run of a script that has no spaces.
 _PROSE = re.compile(r"[^\W\d_]{2}[,.:]? [^\W\d_]+[,.:]? [^\W\d_]{2}|[\u0e00-\u0eff\u3040-\u9fff]{5}")
 SURE_NAMES = (("response",), ("completion",))
-RESPONSE_WORDS = {"response", "answer", "output", "completion", "reply"}
+RESPONSE_WORDS = REPLY_WORDS | {"answer"}
 PROMPT_WORDS = {
     "prompt", "question", "query", "instruction", "input", "request", "goal", "problem", "user", "human",
 }  # fmt: skip

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain
 
 from grayzone.errors import GrayzoneError
 from grayzone.sources.logs.conversations import conversation_row
@@ -23,9 +24,7 @@ def convert_batch(table: Table) -> Table | None:
     records = table.records()
     only_errors = {"response", "error.message"} <= set(table.columns) and not any(table.column("response"))
     if _RESULT_COLUMNS & set(table.columns) or only_errors:
-        results = table_of_records(
-            table.path, (row for each in records for row in _results(each)), table.remarks
-        )
+        results = table_of_records(table.path, chain.from_iterable(map(_results, records)), table.remarks)
         lines = zip(results.column("id"), results.column("response"), strict=True)
         if failed := [key for key, response in lines if not response]:
             results.remarks.append(

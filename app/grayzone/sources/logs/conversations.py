@@ -8,7 +8,8 @@ from dataclasses import replace
 from itertools import takewhile
 
 from grayzone.sources.logs.finding import LogColumns, find_columns, replies_of
-from grayzone.sources.logs.shapes import conversation_in
+from grayzone.sources.logs.parts import content_text, parts_in
+from grayzone.sources.logs.shapes import conversation_in, own_prompt
 from grayzone.sources.logs.turns import speaker_of, turns_of
 from grayzone.sources.pointing.pointer import Pointer
 from grayzone.sources.roles import Roles, plain_name
@@ -79,7 +80,7 @@ def _split(table: Table, found: LogColumns, asked: Roles) -> Table:
                     endings = _replies(reply, fields, found)
                     counts["completed"] += 1
             for place, ending in enumerate(endings, 1):
-                whole = joined(turns, ending) if ending else turns
+                whole = joined(own_prompt(turns, place - 1, len(endings)), ending) if ending else turns
                 if all(turn.role != ASSISTANT for turn in whole):
                     unanswered.append(number)
                 speakers.update(turn.role for turn in whole)
@@ -121,7 +122,9 @@ def _opening(fields: dict[str, str], found: LogColumns) -> list[Turn]:
         earlier = conversation_in(fields.get("history", "")) if found.replies != "history" else []
         if earlier:
             del fields["history"]
-        asked = unescaped(fields.get(found.roles.prompt or "", ""))
+        asked = content_text(parts_in(unescaped(fields.get(name := found.roles.prompt or "", ""))))
+        if isinstance(structure_in(fields.get(name, "")), list):
+            del fields[name]
         turns = [*earlier, Turn(USER, asked)] if asked else earlier
         if system := fields.get(found.roles.system or ""):
             turns.insert(0, Turn(SYSTEM, system))

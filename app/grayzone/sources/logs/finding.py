@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
-from grayzone.sources.logs.parts import content_text
+from grayzone.sources.logs.parts import content_text, is_blocks
 from grayzone.sources.logs.shapes import conversation_in, replies_in
 from grayzone.sources.logs.turns import is_conversation
 from grayzone.sources.names import REPLY_WORDS, Claim, response_claim, singular_words, words_in
@@ -71,7 +71,8 @@ def find_columns(table: Table, asked: Roles) -> LogColumns:
     talks = [
         name
         for name, own in values.items()
-        if name not in (*shaped, asked.history) and _mostly(own, conversation_in)
+        if name not in (*shaped, asked.history)
+        if _mostly(own, conversation_in) or (name == roles.prompt and _mostly(own, is_blocks))
         if name != roles.history or not has_exchange
     ]
     talks.sort(
@@ -161,12 +162,10 @@ def _text_replies(name: str | None, conversations: str) -> str | None:
 def _usual_column(table: Table) -> str | None:
     """Find a column with a usual name for conversations. It counts even if only one of its cells is one."""
     for name in _CONVERSATION_NAMES:
-        for at, column in enumerate(table.columns):
-            if plain_name(column) == name:
-                lists = (row[at] for row in table.rows if row[at].startswith("["))
-                # A prompt that quotes a conversation now and then is still a plain prompt.
-                if name == "prompt" and not all(row[at].startswith("[") for row in table.rows):
-                    continue
-                if any(is_conversation(structure_in(cell)) for cell in lists):
-                    return column
+        for column in (column for column in table.columns if plain_name(column) == name):
+            lists = [cell for cell in table.column(column) if cell.startswith("[")]
+            # A prompt that quotes a conversation now and then is still a plain prompt.
+            is_plain = name == "prompt" and len(lists) < len(table.rows)
+            if not is_plain and any(is_conversation(structure_in(cell)) for cell in lists):
+                return column
     return None

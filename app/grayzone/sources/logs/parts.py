@@ -67,7 +67,7 @@ def is_blocks(value: Any) -> bool:
 
 def parts_in(content: Any) -> Any:
     """Return a message's content, decoded if it is the JSON text of its blocks."""
-    blocks = structure_in(content) if isinstance(content, str) and content.startswith('[{"') else None
+    blocks = structure_in(content) if isinstance(content, str) and content.startswith("[{") else None
     return blocks if is_blocks(blocks) else content
 
 

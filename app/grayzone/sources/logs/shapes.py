@@ -30,6 +30,13 @@ def conversation_in(value: Any, *, is_inner: bool = False) -> list[Turn]:
     return turns_of(value[0]) if is_batch else []
 
 
+def own_prompt(turns: list[Turn], at: int, replies: int) -> list[Turn]:
+    """Return the turns before one of several replies. A list with a prompt for each is matched by place."""
+    asked = structure_in(turns[-1].content) if turns and replies > 1 else None
+    own = asked[at] if isinstance(asked, list) and len(asked) == replies else None
+    return [*turns[:-1], Turn(USER, own)] if isinstance(own, str) else turns
+
+
 def _asked_in(request: dict[str, Any]) -> Any:
     """Return what a request asks, where that is no list of messages."""
     if request.keys() & {"model", "config", "generationConfig", "max_tokens"} or request.keys() == {

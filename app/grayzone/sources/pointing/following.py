@@ -99,10 +99,14 @@ class _Following:
         if not said and isinstance(record.value, str) and not pointer.conversation:
             said = [record]
         endings = [(place, turns) for place in said for turns in _replies(place)]
-        for place, ending in endings or [(record, [])]:
+        for number, (place, ending) in enumerate(endings or [(record, [])]):
             near = place if any(each is record for each in place.outward()) else record
             asked, talk = self._asked(record, near), at(pointer.conversation, record, near)
-            fields, prompt = self._fields.of(record, near, [place, *asked, *talk]), _prompt(asked)
+            fields = self._fields.of(record, near, [place, *asked, *talk])
+            texts = [each for own in asked for each in own.items()] if len(endings) > 1 else []
+            # A list with a prompt for each response is matched by place.
+            is_matched = len(texts) == len(endings) > 1 and all(type(each.value) is str for each in texts)
+            prompt = _prompt([texts[number]] if is_matched else asked)
             fields = _key(pointer.records, record) | _key(pointer.response, place) | fields
             if not pointer.finds_responses and not ending:
                 own = {"prompt": as_text(asked[0].value)} if asked else {}

@@ -21,10 +21,10 @@ from grayzone.sources.pointing.outline import Collection, collections_in
 from grayzone.sources.pointing.paths import step_to
 from grayzone.sources.pointing.pointer import Pointer
 from grayzone.sources.pointing.speakers import SPEAKER_WORDS
-from grayzone.sources.roles import Roles, guess_roles, plain_name, prose_length
-from grayzone.sources.table import FileKind, Table
+from grayzone.sources.roles import Roles, guess_roles, plain_name, prose_length, sampled
+from grayzone.sources.table import FileKind
 from grayzone.sources.tables.documents import table_of_records
-from grayzone.sources.tables.values import filled_sample, structure_in
+from grayzone.sources.tables.values import structure_in
 
 _SPEAKERS = (*SPEAKER_WORDS, "author", "agent")
 _MOST_COLLECTIONS, _MOST_POINTERS, _SAMPLE_LENGTH = 40, 5, 60
@@ -76,7 +76,8 @@ class _Reading:
         """The mean length of each of the records' own columns that holds prose."""
         own = {key for record in self.found.sample for key in record}
         columns = [name for name in self.table.columns if name in own or name.partition(".")[0] in own]
-        return {name: length for name in columns if (length := _prose_length(self.table, name))}
+        texts = [x for x in columns if not any(y.startswith(("[{", "[[")) for y in sampled(self.table, x))]
+        return {name: length for name in texts if (length := prose_length(self.table, name))}
 
     @property
     def volume(self) -> float:
@@ -119,46 +120,35 @@ class _Reading:
             asked = prompt or next(
                 (x for x in free[: free.index(name)] if response_claim(x) < Claim.REPLY), None
             )
-            yield Pointer(records, prompt=asked and self._path(asked), response=self._path(name))
+            yield self._to(asked, name)
         if self.is_answered and roles.response in set(self.table.columns) - set(free):
-            yield Pointer(records, prompt=prompt and self._path(prompt), response=self._path(roles.response))
+            yield self._to(prompt, roles.response)
 
     def pointer(self) -> Pointer:
         """Return the pointer to these records, and to their responses if those are lists of samples."""
-        name, prompt = self.roles.response, self.roles.prompt
+        name, prompt = self.roles.response or "", self.roles.prompt
         if not name and not self.is_converted and (leading := self._leading()):
             return leading
-        lists = [record.get(name or "") for record in self.found.sample]
-        lengths = {len(x) if isinstance(x, list) and all(type(t) is str for t in x) else 0 for x in lists}
-        if not prompt or self.is_converted or len(lengths) > 1 or lengths == {0}:
-            return Pointer(self.path or None)
+        lists = [record.get(name) for record in self.found.sample]
+        count, *others = {len(x) if type(x) is list and all(type(t) is str for t in x) else 0 for x in lists}
         # A list of short texts is one answer in JSON.
-        if (count := max(lengths)) > 1 and (
-            len(lists) < 2 or self.prose.get(name or "", 0) < _SAMPLE_LENGTH * count
-        ):
-            return Pointer(self.path or None)
-        return Pointer(self.path or None, prompt=self._path(prompt), response=self._path(name))
+        are_long = count > 1 < len(lists) and self.prose.get(name, 0) >= _SAMPLE_LENGTH * count
+        are_samples = prompt and not self.is_converted and not others and (count == 1 or are_long)
+        return self._to(prompt, name) if are_samples else Pointer(self.path or None)
 
     def _leading(self) -> Pointer | None:
         """Return the pointer to the one field that can be the response, where none has a usual name."""
         prompt, columns = self.roles.prompt, self.table.columns
         wholes = {name.partition(".")[0] for name in columns if "." in name}
         if len(made := [name for name in wholes if response_claim(name) is Claim.LLM]) == 1:
-            return Pointer(
-                self.path or None, prompt=prompt and self._path(prompt), response=self._path(made[0])
-            )
+            return self._to(prompt, made[0])
         # Each LLM's fields may lie under its name, as in `answers.gpt4.answer`.
         under = [x.split(".") for x in self.prose if x.count(".") == 2 and response_claim(x.split(".")[0])]
         said = sorted({(x[0], x[2]) for x in under if response_claim(x[2])}, key=lambda x: len(x[1]))
-        if (
-            prompt
-            and said
-            and len({x[1] for x in under}) > 1
-            and all(x[1].endswith(said[0][1]) for x in said)
-        ):
+        is_one_field = said and all(x == said[0][0] and y.endswith(said[0][1]) for x, y in said)
+        if prompt and is_one_field and len({x[1] for x in under}) > 1:
             path = step_to(f"{self._path(said[0][0])}.*", said[0][1])
-            if len({x[0] for x in said}) == 1:
-                return Pointer(self.path or None, prompt=self._path(prompt), response=path)
+            return Pointer(self.path or None, prompt=self._path(prompt), response=path)
         free = [
             name
             for name in columns
@@ -176,16 +166,13 @@ class _Reading:
             not x.startswith(f"{free[0]}_") for x in free[1:]
         ):
             return None
-        return Pointer(self.path or None, prompt=self._path(prompt), response=self._path(free[0]))
+        return self._to(prompt, free[0])
+
+    def _to(self, prompt: str | None, response: str | None) -> Pointer:
+        return Pointer(self.path or None, prompt=prompt and self._path(prompt), response=self._path(response))
 
     def _path(self, column: str | None) -> str:
         return reduce(step_to, (column or "").split("."), "")
-
-
-def _prose_length(table: Table, column: str) -> float:
-    """Return the mean length of a column of prose, or of lists of texts."""
-    cells = filled_sample(table, table.columns.index(column))
-    return 0 if any(cell.startswith(("[{", "[[")) for cell in cells) else prose_length(table, column)
 
 
 def _readings(documents: list[Any], asked: Roles) -> Iterator[_Reading]:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from functools import lru_cache, partial
+from functools import lru_cache
 from typing import NamedTuple
 
 from grayzone.sources.logs.turns import ROLES, SPEAKER_KEYS, TEXT_KEYS
@@ -92,12 +92,13 @@ def _speech(table: Table, sample: list[list[str]], at: int, is_grouped: bool) ->
             return None
     places = list(map(table.columns.index, texts))
     said = [row[at] for row in sample if any(row[place] for place in places)]
-    role_of: Callable[[str], str] = role_named
-    if word not in (*_WHO, *KIND_WORDS):
-        flags = (USER, ASSISTANT) if word in _USERS else (ASSISTANT, USER)
-        role_of = partial(_flagged, dict(zip(("true", "false"), flags, strict=True)))
-    elif word in _WHO:
-        role_of = _named_agent
+    flags = {"true": USER, "false": ASSISTANT} if word in _USERS else {"true": ASSISTANT, "false": USER}
+
+    def role_of(name: str) -> str:
+        if word in _WHO:
+            return role_named(name) or (ASSISTANT if name else "")
+        return role_named(name) if word in KIND_WORDS else flags.get(name.lower(), "")
+
     spoken = {name: role_of(name) for name in said}
     roles = set(spoken.values())
     has_other_events = any(not role_of(row[at]) for row in sample)
@@ -129,11 +130,3 @@ def _is_text(column: str) -> bool:
 
 def _is_timed(table: Table) -> bool:
     return any(_last(column) in _TIMES for column in table.columns)
-
-
-def _named_agent(name: str) -> str:
-    return role_named(name) or (ASSISTANT if name else "")
-
-
-def _flagged(roles: dict[str, str], cell: str) -> str:
-    return roles.get(cell.lower(), "")
