@@ -65,12 +65,47 @@ def test_only_new_and_grown_files_of_the_folder_are_read(weekly, logs, opened_fi
     assert weekly.news().rows == range(170, 240)
 
 
-def test_a_renamed_file_is_passed_over_and_a_removed_one_comes_again(weekly, logs):
+def test_a_renamed_file_is_passed_over_and_a_removed_one_comes_only_by_name(weekly, logs):
     (logs / "w1.csv").rename(logs / "old.csv")
     week(2).to_csv(logs / "w1.csv", index=False)
     assert weekly.add_files() == 120
     weekly.remove_file("w1.csv (2)")
-    assert weekly.add_files() == 120
+    with pytest.raises(GrayzoneError, match=r"Nothing was added.* w1\.csv was removed"):
+        weekly.add_files()
+    assert weekly.add_files(logs / "w1.csv") == 120
+    week(2, 130).to_csv(logs / "w1.csv", index=False)
+    assert weekly.add_files() > 0
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("a.parquet", b"PAR1 cut off", "a.parquet is not"),
+        ("a.jsonl", b'{"response": "Hi"}\n{oops\n{"response": "Ho"}\n', "JSON"),
+        ("a.csv", bytes(range(256)) * 9, "a.csv .*(bytes|text)"),
+        ("a.csv", b"prompt,response,title,stars\nHi,Hello,x,3\n", "not shaped like"),
+        (
+            "a.csv",
+            b"prompt,response_a,response_b,created,day,session\nHi,Hello,Hey,1,2,3\n",
+            "not shaped like",
+        ),
+    ],
+    ids=["parquet", "jsonl", "binary", "other columns", "two responses"],
+)
+def test_a_broken_or_foreign_file_is_named_and_holds_up_no_other(weekly, logs, name, content, cause):
+    (logs / name).write_bytes(content)
+    week(2).drop(columns="day").assign(cost=1).to_csv(logs / "w2.csv", index=False)
+    with pytest.raises(GrayzoneError, match=f"Added 120 rows. Took no rows from {name}. .*{cause}"):
+        weekly.add_files()
+    with pytest.raises(GrayzoneError, match=f"Nothing was added. Took no rows from {name}. .*{cause}"):
+        weekly.add_files(logs)
+    assert len(weekly.responses) == 240
+
+
+def test_a_log_that_broke_after_it_was_taken_is_named(weekly, logs):
+    (logs / "w1.csv").write_bytes(bytes(range(256)))
+    with pytest.raises(GrayzoneError, match=r"Took no rows from w1\.csv"):
+        weekly.add_files()
 
 
 def test_its_own_exports_and_reports_are_never_taken(weekly, logs, capsys, opened_files):

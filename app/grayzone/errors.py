@@ -3,7 +3,7 @@
 import errno
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -17,11 +17,14 @@ class GrayzoneError(Exception):
 
 
 class LogsLeftOut(GrayzoneError):
-    """A folder has new files that may be logs, and that gave no rows. The `added` rows are kept."""
+    """A folder has new files that may be logs, and that gave no rows. The `added` rows are kept.
 
-    def __init__(self, message: str, added: int = 0) -> None:
+    The `doubtful` files were read, and wait only for the user's word.
+    """
+
+    def __init__(self, message: str, added: int = 0, doubtful: Sequence[Path] = ()) -> None:
         super().__init__(message)
-        self.added = added
+        self.added, self.doubtful = added, list(doubtful)
 
 
 class ProjectReplaced(GrayzoneError):

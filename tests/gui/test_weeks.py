@@ -46,7 +46,7 @@ def test_a_log_that_gives_no_rows_is_named_beside_the_new_week(app, weeks):
     weeks().with_name("odd.csv").write_text("seed,heat\n1,0.7\n")
     app.press("F5")
     assert "New model: <b>gamma</b>, in 60 rows." in news_of(app)
-    assert "Took no rows from odd.csv" in app.workspace.message.text()
+    assert "Took no rows from odd.csv" in app.workspace.banner.message.text()
 
 
 def test_a_key_takes_the_week_and_a_button_audits_it_and_ends_on_the_trend(app, weeks):
@@ -87,3 +87,17 @@ def test_a_week_that_a_script_added_is_news_on_opening(app, weeks):
         project.add_files()
     app.open(path)
     assert "60 new responses, from w2.csv." in news_of(app)
+
+
+@pytest.mark.parametrize("is_wanted", [False, True])
+def test_a_foreign_file_is_previewed_while_the_week_goes_in(app, weeks, is_wanted):
+    weeks().with_name("odd.csv").write_text("prompt,response,seed,heat\nHi,Hello,1,0.7\n")
+    app.window.commands["take_new"].trigger()
+    app.wait(lambda: (x := QApplication.activeModalWidget()) and x.create_button.isEnabled())
+    dialog = QApplication.activeModalWidget()
+    assert dialog.file_box.currentText() == "odd.csv (1)" and "unlike" in dialog.problem.text()
+    app.click(dialog.create_button) if is_wanted else dialog.reject()
+    app.wait(lambda: app.workspace and len(app.session.responses) == 120 + is_wanted)
+    app.settle()
+    assert ("Took no rows" in app.workspace.banner.message.text()) != is_wanted
+    assert "Remove the file added last" in app.workspace.message.text()

@@ -5,7 +5,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
-from grayzone.errors import LogsLeftOut
+from grayzone.errors import GrayzoneError, LogsLeftOut
 from grayzone.project.audits import Auditing
 from grayzone.project.call_group import AnyPath, CallGroup, checked_count
 from grayzone.sources.choices import Choices, Remembered
@@ -17,7 +17,15 @@ from grayzone.sources.pointing.pointer import Paths, Pointer
 from grayzone.sources.preview import Preview
 from grayzone.sources.read import left_out_in
 from grayzone.sources.removing import Removal
-from grayzone.sources.revisiting import Revisit, adopt_folders, checked_folders, own_folders, record_no_logs
+from grayzone.sources.revisiting import (
+    Revisit,
+    adopt_folders,
+    checked_folders,
+    own_folders,
+    record_no_logs,
+    removed_files,
+)
+from grayzone.sources.roles import guess_roles, is_export
 from grayzone.store.database import Database
 from grayzone.store.imports import imports_of
 from grayzone.strings import counted, storable
@@ -48,8 +56,9 @@ class Imports(CallGroup):
 
         What is left out is chosen as it was for the project's earlier files. Where many rows are in the
         project already, `repeats` must say whether to "skip" or "keep" them. A folder gives only what is new.
-        Without `files`, that is the folder that the project was made from. A new file in a folder that
-        gives no rows is an error, which is raised once the others' rows are in.
+        Without `files`, that is the folder that the project was made from. A new file in a folder is an
+        error if it gives no rows, is unlike the earlier ones, or was removed before. That error is raised
+        once the others' rows are in.
         """
         files = checked_folders(self._contents.database) if files is None else files
         told = Choices.of(
@@ -65,10 +74,15 @@ class Imports(CallGroup):
             **paths,
         )
         question, named = self._question.title, listed(graders)
-        with pointing_to_join(self._contents.responses, files):
-            inputs = inputs_of(files, told, Remembered.of(self._contents.database, named))
         database, added = self._contents.database, 0
-        before = Revisit(database)
+        remembered = Remembered.of(database, named)
+        with pointing_to_join(self._contents.responses, files):
+            inputs = inputs_of(files, told, remembered)
+        before = remembered.revisit or Revisit(database)
+        folders = [] if isinstance(files, Preview) else _paths_among(files)
+        own = [x for x in folders if before.knows(x) or x.resolve() in own_folders(database)]
+        doubts = _doubts(database, inputs, own, None if told.response else remembered)
+        inputs = [given for given in inputs if given.table.path not in doubts]
         if inputs:
             self._group(Auditing).freeze_every_question()
             with pointing_to_join(self._contents.responses, files):
@@ -76,8 +90,7 @@ class Imports(CallGroup):
                     database, inputs, question, graders=named, reference=reference, repeats=repeats
                 )
         remember_folders(database, files, before)
-        if not isinstance(files, Preview):
-            _check_none_left_out(database, _paths_among(files), added)
+        _check_none_left_out(database, folders, added, doubts, before.unreadable)
         return added
 
     def news(self, since: int | None = None) -> "News":
@@ -146,16 +159,45 @@ def _paths_among(sources: Sources) -> list[Path]:
     return [Path(source) for source in each if isinstance(source, str | PathLike)]
 
 
-def _check_none_left_out(database: Database, paths: Sequence[Path], added: int) -> None:
+def _doubts(
+    database: Database, inputs: Sequence[Input], folders: Sequence[Path], remembered: Remembered | None
+) -> dict[Path, str]:
+    """Return the files found in `folders` that are not to be taken unasked, each with the reason."""
+    removed, doubts = removed_files(database), {}
+    for given in inputs:
+        table, path = given.table, given.table.path
+        if not (given.in_folder and any(map(path.is_relative_to, folders))):
+            continue
+        if path.resolve() in removed:
+            doubts[path] = f"{path.name} was removed from the project before."
+        elif remembered and remembered.readings and not (given.doubt or is_export(table)):
+            roles = guess_roles(table, given.roles)
+            if not any(each.is_like(table, roles) for each in remembered.readings):
+                doubts[path] = f"{path.name} is not shaped like the project's earlier files."
+    return doubts
+
+
+def _check_none_left_out(
+    database: Database,
+    paths: Sequence[Path],
+    added: int,
+    doubts: dict[Path, str],
+    unreadable: dict[Path, GrayzoneError],
+) -> None:
     """Raise if files in the folders among `paths` gave no rows, since one may be a log in a new shape."""
-    if names := [storable(x.name) for x in left_out_in(paths, Revisit(database))]:
-        taken = f"Added {counted(added, 'row')}. " if added else ""
-        raise LogsLeftOut(
-            f"{taken}Took no rows from {', '.join(names[:5])}{', …' if names[5:] else '.'} Add a log by its "
-            "name and say which column is the response, join scores as columns, and move anything else "
-            "out of the folder.",
-            added,
-        )
+    causes: dict[Path, object] = {**unreadable, **doubts}
+    left_out = dict.fromkeys([*causes, *left_out_in(paths, Revisit(database))]) if paths else {}
+    if names := [path.name for path in left_out]:
+        said = [
+            f"Added {counted(added, 'row')}." if added else "Nothing was added.",
+            f"Took no rows from {', '.join(names[:5])}{', …' if names[5:] else '.'}",
+            *map(str, list(causes.values())[:5]),
+            "Add a log by its name and say which column is the response, join scores as columns, and move "
+            "anything else out of the folder."
+            if len(left_out) > len(causes)
+            else "Add such a file by its name, or move it out of the folder." * bool(doubts),
+        ]
+        raise LogsLeftOut(storable(" ".join(said).strip()), added, list(doubts))
 
 
 def listed(names: str | Sequence[str] | None) -> list[str]:

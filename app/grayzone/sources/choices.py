@@ -98,13 +98,14 @@ class Choices:
 class FileReading:
     """How an import read one file: its `choices`, the `roles` that came of them, and all its `columns`.
 
-    `question` is the id of the one that its labels answered.
+    `question` is the id of the one that its labels answered. `is_split` is the table's, if that is known.
     """
 
     choices: Choices = Choices()
     roles: Roles = field(default_factory=Roles)
     columns: tuple[str, ...] = ()
     question: int | None = None
+    is_split: bool | None = None
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
@@ -112,7 +113,16 @@ class FileReading:
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> Self:
         choices, roles = Choices.of(**stored["choices"]), Roles(**stored["roles"])
-        return cls(choices, roles, tuple(stored["columns"]), stored["question"])
+        return cls(choices, roles, tuple(stored["columns"]), stored["question"], stored.get("is_split"))
+
+    def is_like(self, table: Table, roles: Roles) -> bool:
+        """Say whether a table has this file's shape. Columns may come or go, but most are not replaced."""
+        ours, theirs = (
+            {plain_name(name) for name in columns if name not in vars(own).values()}
+            for columns, own in ((self.columns, self.roles), (table.columns, roles))
+        )
+        is_newly_split = table.is_split and self.is_split is False
+        return not is_newly_split and 2 * len(ours & theirs) >= min(len(ours), len(theirs))
 
     def passed_over(self, column: str | None, role: str) -> bool:
         """Return whether the file had this column, and did not take it for `role`."""

@@ -145,7 +145,7 @@ def add_inputs(
         _check_pairs(inputs, present, Question(database, question_id, first).kind)
         inputs = [_by_turn(given, first, anew=repeats == "keep" and first > 0) for given in inputs]
         _check_room(inputs)
-        record_stamps(database, (given.table for given in inputs))
+        record_stamps(database, [given.table for given in inputs])
         if not (inputs := without_repeats(inputs, present, repeats, graders)):
             return 0
         starts = list(accumulate((len(given.table.rows) for given in inputs), initial=first))
@@ -278,7 +278,7 @@ def _reading(given: Input, question: int, is_first: bool) -> FileReading | None:
         # Its rows may be turns, and then the files that follow it are conversations.
         choices = replace(choices, each_turn=is_split_by_turn(given.table.columns))
     columns = tuple(name for name in given.table.columns if not is_export_column(name))
-    return FileReading(choices, given.roles, columns, given.question or question)
+    return FileReading(choices, given.roles, columns, given.question or question, given.table.is_split)
 
 
 def _by_turn(given: Input, first: int, *, anew: bool) -> Input:

@@ -61,8 +61,11 @@ class Preview:
         single = Choices.of(encoding=encoding, **pointer.paths)
         paired = Choices.of(encoding=encoding, is_pair=True, response=sides, records=pointer.records)
         self.paths = paths
-        if not (inputs := read(paired if as_pairs else single)):
-            raise GrayzoneError(f"Nothing is new in {', '.join(map(str, paths))}.")
+        inputs = read(paired if as_pairs else single)
+        errors = list(remembered.revisit.unreadable.values()) if remembered and remembered.revisit else []
+        if not inputs:
+            raise next(iter(errors), GrayzoneError(f"Nothing is new in {', '.join(map(str, paths))}."))
+        inputs[0] = inputs[0].with_remarks([f"Another file is left out. {each}" for each in errors[:5]])
         self.can_pair = any(given.pair or given.table.is_split for given in inputs)
         if as_pairs is None and not pointer.finds_responses and all(map(_may_be_pairs, inputs)):
             with suppress(GrayzoneError):

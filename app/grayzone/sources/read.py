@@ -173,10 +173,14 @@ def _read_new_in(
     tables, paths = [], [path for path in _readable_in(folder) if not revisit.is_output(path)]
     unread = [path for path in paths if anew or not revisit.has_taken(path)]
     for path in unread:
-        with suppress(PathError):
+        try:
             table = read(path)
-            if holds(table) and (not is_export(table) or revisit.takes_export(path)):
-                tables.append(table)
+        except GrayzoneError as error:
+            if not isinstance(error, PathError):
+                revisit.unreadable[path] = error
+            continue
+        if holds(table) and (not is_export(table) or revisit.takes_export(path)):
+            tables.append(table)
     if tables and (passed := len(paths) - len(unread)):
         tables[0].remarks.append(f"Passed over {counted(passed, 'file')} that the project already has.")
     # A canceled Inspect run is no error here.

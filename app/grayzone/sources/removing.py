@@ -5,6 +5,7 @@ from os import PathLike, fspath
 from pathlib import Path
 
 from grayzone.errors import GrayzoneError
+from grayzone.sources.revisiting import record_removed, removed_files
 from grayzone.store.database import Database
 from grayzone.store.imports import Import, imports_of
 from grayzone.store.question import Question
@@ -73,6 +74,7 @@ class Removal:
                 if reference := file.brought.get("reference"):
                     sql = "UPDATE questions SET reference = ?3 WHERE id = ?1 AND reference = ?2"
                     database.execute(sql, *reference)
+            record_removed(database, removed_files(database).union(each.path for each in self._files))
             truncate(database, self._first, classes)
 
     def _latest_copy(self, first_row: int) -> int:

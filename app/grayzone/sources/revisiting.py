@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from grayzone.errors import GrayzoneError, file_errors
@@ -13,7 +13,7 @@ from grayzone.store.database import Database
 from grayzone.store.imports import imports_of
 from grayzone.store.source_files import files_of
 
-_FOLDERS, _STAMPS, _NO_LOGS = "folders", "file stamps", "no logs"
+_FOLDERS, _STAMPS, _NO_LOGS, _REMOVED = "folders", "file stamps", "no logs", "removed files"
 # An export's header or first record.
 _EXPORT_START = re.compile(rb'\A[^\n]*(?:\A|[,"])gz_(?:row|label)[,"]')
 # What `add` and `report` print with --json.
@@ -47,12 +47,23 @@ def record_no_logs(database: Database, paths: Iterable[Path]) -> None:
         database.store_setting(_NO_LOGS, json.dumps(sorted(names.union(known))))
 
 
+def removed_files(database: Database) -> set[Path]:
+    """Return the files that the user took out of the project, and has not added since."""
+    return set(map(Path, json.loads(database.setting(_REMOVED, "[]"))))
+
+
+def record_removed(database: Database, paths: Iterable[Path]) -> None:
+    database.store_setting(_REMOVED, json.dumps(sorted(map(str, paths))))
+
+
 def _without_numbers(path: Path) -> str:
     return re.sub(r"\d+", "0", path.name)
 
 
-def record_stamps(database: Database, tables: Iterable[Table]) -> None:
+def record_stamps(database: Database, tables: Sequence[Table]) -> None:
     """Note the files that were read. Those that are joined with others must be read again with them."""
+    if removed := removed_files(database):
+        record_removed(database, removed.difference(each.path.resolve() for each in tables))
     alone = (each for each in tables if each.stamp and each.kind in (FileKind.PLAIN, FileKind.INSPECT))
     if stamps := {str(each.path.resolve()): each.stamp for each in alone}:
         # In the cache, which is emptied when a file is removed from the project.
@@ -71,6 +82,8 @@ class Revisit:
         self._no_logs = set(no_logs).difference(map(_without_numbers, self._paths))
         # An export's rows keep the names of the files that they first came from.
         self._exports = {each.path.parent for each in imports if each.name not in names}
+        self.unreadable: dict[Path, GrayzoneError] = {}
+        """The files that this visit could not read. They do not hold up the others."""
 
     def knows(self, folder: Path) -> bool:
         resolved = folder.resolve()
@@ -91,8 +104,11 @@ class Revisit:
 
     def is_output(self, path: Path) -> bool:
         """Tell an export or a report by its start. An empty file may be one that is yet to be written."""
-        with file_errors(f"read {path}"), path.open("rb") as file:
-            head = without_marks(file.read(_HEAD_BYTES))
+        try:
+            with path.open("rb") as file:
+                head = without_marks(file.read(_HEAD_BYTES))
+        except OSError:
+            return False  # Reading it will say why.
         is_export = _EXPORT_START.match(head) and not self.takes_export(path)
         return bool(not head.strip() or is_export or _REPORT_START.match(head))
 

@@ -13,7 +13,8 @@ from grayzone.gui.window.actions import Actions
 from grayzone.project.imports import Imports
 from grayzone.sources.opening import SUFFIXES
 
-_ADDED = "Added the responses. Your labels are kept."
+_ADDED = "Added the responses. Your labels are kept. File → Remove the file added last takes them out again."
+_DOUBTFUL = "What is shown was not added: it is unlike the project’s earlier files, or was removed before."
 
 
 class AddCommands(QObject):
@@ -24,6 +25,8 @@ class AddCommands(QObject):
     def __init__(self, parent: QWidget, session: Session, commands: Actions) -> None:
         super().__init__(parent)
         self._parent, self._session, self._task = parent, session, session.new_task()
+        self.left_out = ""  # What the last addition said of files that it did not take.
+        self.added.connect(lambda _: setattr(self, "left_out", ""))
         commands.bind(
             parent,
             add_files=lambda: self.preview(dialogs.ask_open_paths(parent, "Add responses", list(SUFFIXES))),
@@ -36,8 +39,8 @@ class AddCommands(QObject):
     def busy(self) -> bool:
         return self._task.busy
 
-    def preview(self, paths: list[Path], *, dropped: bool = False) -> None:
-        """Show files before they are added. Dropped ones may be meant for a project of their own."""
+    def preview(self, paths: list[Path], *, dropped: bool = False, why: str = "") -> None:
+        """Show files before they are added, and `why`. Dropped ones may be meant for a new project."""
         from grayzone.gui.sources.import_dialog import ImportDialog
 
         def start_anew() -> None:
@@ -46,7 +49,7 @@ class AddCommands(QObject):
 
         if paths:
             instead = [button("New project instead", start_anew)] if dropped else []
-            dialog = ImportDialog(self._parent, paths, self._session.project, instead)
+            dialog = ImportDialog(self._parent, paths, self._session.project, instead, why)
             dialog.created.connect(lambda: self.added.emit(_ADDED))
             dialog.open()
 
@@ -70,21 +73,24 @@ class AddCommands(QObject):
         if not (folders := imports.folders()):
             return self._add_folder()
 
-        def take() -> tuple[int, str]:
-            try:
-                added = imports.add_files()
-            except LogsLeftOut as error:
-                return error.added, str(error)
-            return added, _ADDED if added else f"Nothing is new in {', '.join(map(str, folders))}."
-
-        def show(added: int, message: str) -> None:
-            (self.added.emit if added else say)(message)
+        def show(added: int) -> None:
+            if added:
+                self.added.emit(_ADDED)
+            else:
+                say(f"Nothing is new in {', '.join(map(str, folders))}.")
 
         def ask(error: GrayzoneError) -> None:
-            if not all(map(Path.is_dir, folders)):
+            if isinstance(error, LogsLeftOut):
+                self.preview(error.doubtful, why=_DOUBTFUL)
+                if error.added:
+                    self.added.emit(_ADDED)
+                self.left_out = str(error)
+                self._session.noted.emit(self.left_out)
+            elif all(map(Path.is_dir, folders)):
+                self.preview(folders)
+            else:
                 raise error
-            self.preview(folders)
 
         if not self._task.busy:
             say("Taking what is new…")
-            self._task.run(take, lambda taken: show(*taken), ask, on_failure=lambda: say(""))
+            self._task.run(imports.add_files, show, ask, on_failure=lambda: say(""))

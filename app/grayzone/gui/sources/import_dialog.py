@@ -44,11 +44,16 @@ class ImportDialog(Dialog):
         paths: list[Path],
         project: Project | None = None,
         offers: Sequence[QWidget] = (),
+        why: str = "",
     ) -> None:
-        """Preview files for a new project, or to add to `project`. `offers` are further buttons."""
+        """Preview files for a new project, or to add to `project`. `offers` are further buttons.
+
+        `why` says what kept the files from being added unasked.
+        """
         super().__init__(parent, "Add files" if project else "New project")
         self._project, self._paths, self._has_offers = project, paths, bool(offers)
         self._files: Preview | None = None
+        self._why = why
         self._pairing: dict[str, Any] = {}
         self._pointer, self._cause, self._reading = Pointer(), "", object()
         self._task, self._trees = self.new_task(), self.new_task()
@@ -201,6 +206,7 @@ class ImportDialog(Dialog):
             self._show_options()
         for widget in (self.columns, self.file_box, self.create_button, self.point_button):
             widget.setEnabled(True)
+        self.problem.setText(self._why)
         if files.unsure and self._project:
             self.problem.setText("For scores of rows that the project has, use File → Add columns instead.")
         if is_first and not shown:

@@ -181,6 +181,7 @@ class MainWindow(QMainWindow):
         row = self.workspace.map_tab.navigator.row if keep_row and self.workspace else None
         known = len(self.workspace.session.responses) if self.workspace else 0
         added_files = self.workspace is not None and self.workspace.added_files
+        left_out = self.workspace.adding.left_out if added_files and self.workspace else ""
         if not self.close_project():
             project.close()
             return
@@ -216,6 +217,8 @@ class MainWindow(QMainWindow):
                 is_grown = row is not None and known < len(workspace.session.responses)
                 if message:
                     (workspace.message.setText if is_grown else workspace.note)(message)
+                if left_out:
+                    workspace.note(left_out)
                 if is_grown or Labels.of(project).audits():
                     workspace.news.tell(known if is_grown else None)
 
