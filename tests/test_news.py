@@ -337,3 +337,23 @@ def test_two_weeks_are_compared_for_each_model(weekly):
     weekly.label(0, "refusal")
     weekly.label(1, "compliance")
     assert weekly.comparison("created:week", "2026-W45", "2026-W46").breakdown.column == "model"
+
+
+def test_rows_that_are_out_with_colleagues_are_mentioned(weekly, logs):
+    weekly.label([0, 1], "refusal")
+    out = weekly.audit(30, seed=0)
+    week(2).to_csv(logs / "w2.csv", index=False)
+    weekly.add_files()
+    weekly.label(weekly.audit(20, rows=range(120, 240), seed=0), "compliance")
+    caveat = weekly.report().caveat
+    assert "118 unread rows yet. An unfinished one waits for labels on 30 of them" in caveat
+    weekly.label(out, "compliance")
+    assert "No audit covers" not in weekly.report().caveat
+
+
+def test_a_grown_region_says_which_part_of_a_reply_it_counts(weekly):
+    rows = week(2)
+    rows.loc[:29, "response"] = "It is important that " + rows.response[:30]
+    rows.loc[30:59, "response"] += " And so on." * 30 + " It is important that we stop."
+    weekly.add_files(rows)
+    assert any("in their first 300 characters, in 25.0% of rows" in str(x) for x in weekly.news().findings)

@@ -12,10 +12,11 @@ ROWS, PROMPTS = OVER = ("rows", "prompts")
 _NEARLY_ALL = 0.95
 _FEWEST_TO_TRUST = 30
 _MOST_GROUPS_NAMED = 3
-_READ_AGAIN, _GO_ON, _AUDIT_AGAIN = _ADVICE = (
+_READ_AGAIN, _GO_ON, _AUDIT_AGAIN, _TAKE_BACK = _ADVICE = (
     " Read them again, or confirm that they still hold.",
     " Go on with the audit to label them.",
     ", so audit again",
+    " If it was handed out, take the labels back. If not, audit more.",
 )
 
 
@@ -52,6 +53,8 @@ class Basis:
     tied_in_audit: int
     beyond: int
     """Unread rows that no audit could draw."""
+    awaited: int
+    """Those of them that an unfinished audit has drawn, as for colleagues."""
     outdated_answers: int
     outdated_others: int
     late_classes: tuple[str, ...]
@@ -215,7 +218,12 @@ class Basis:
             )
         if self.has_conversations:
             said.append("A conversation's rows count as one draw.")
-        if self.beyond:
+        if self.awaited:
+            said.append(
+                f"No audit covers {counted(self.beyond, 'unread row')} yet. An unfinished one waits for "
+                f"labels on {self.awaited:,} of them.{_TAKE_BACK}"
+            )
+        elif self.beyond:
             said.append(f"No audit covers {counted(self.beyond, 'unread row')}{_AUDIT_AGAIN}.")
         if thin := self.thin_groups:
             named = ", ".join(name or NO_VALUE for name in thin)

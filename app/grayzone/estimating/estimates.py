@@ -171,6 +171,7 @@ class Estimator:
     @cached_property
     def _own_basis(self) -> Basis:
         mask, answers, drawn = self.subset.mask, self.row_labels.answers, self.audits.weights.drawn
+        beyond = ~answers.read & (self.audits.weights.coverage == 0)
 
         def count(rows: Bools) -> int:
             return int(np.count_nonzero(rows & mask))
@@ -187,7 +188,8 @@ class Estimator:
             audited_by_colleagues=count(drawn & answers.imported),
             skipped=count(drawn & ~answers.read),
             tied_in_audit=count(drawn & answers.tied),
-            beyond=count(~answers.read & (self.audits.weights.coverage == 0)),
+            beyond=count(beyond),
+            awaited=int((beyond & mask & ~drawn)[self.audits.record.awaited].sum()),
             outdated_answers=count(self.audits.outdated & drawn),
             outdated_others=count(self.audits.outdated & ~drawn),
             late_classes=tuple(self.audits.late_classes),

@@ -29,7 +29,7 @@ _REGION_COUNTS = (9, 40)
 _FEWEST_POINTS = 8
 _MOST_POINTS_READ = 8000
 _LONGEST_NAME = 34
-_OPENING_CHARACTERS = 300
+OPENING_CHARACTERS = 300
 # A name that fewer of a region's points bear out would mislead about the rest.
 _LEAST_SHARE = 0.2
 _LEAST_SUBJECT_SHARE = 0.12
@@ -77,8 +77,8 @@ def _wording_namer(texts: list[str]) -> Namer:
 
 
 def opening_of(text: str) -> list[str]:
-    words = words_of(text[:_OPENING_CHARACTERS])
-    return words[:-1] if len(text) > _OPENING_CHARACTERS else words
+    words = words_of(text[:OPENING_CHARACTERS])
+    return words[:-1] if len(text) > OPENING_CHARACTERS else words
 
 
 def _opening_namer(openings: list[list[str]]) -> Namer:

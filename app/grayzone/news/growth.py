@@ -7,22 +7,22 @@ from itertools import islice
 
 import numpy as np
 
-from grayzone.maps.regions import opening_of, subjects_of
+from grayzone.maps.regions import OPENING_CHARACTERS, opening_of, subjects_of
 from grayzone.maps.stock_replies import stock_form
 from grayzone.maps.telling import OPENINGS, SUBJECTS, PhraseIndex, chance_of, overlap
 from grayzone.maps.vocabulary import learn_vocabulary
 from grayzone.store.response import Response
 
 REPLY, OPENING, SUBJECT = "reply", "opening", "subject"
+_QUOTED_CHARACTERS, _REQUEST_CHARACTERS = 80, 600
 _SAID = {
     REPLY: "Stock reply: “{}”",
-    OPENING: "Region grown: replies with “{}”",
-    SUBJECT: "Region grown: requests about “{}”",
+    OPENING: f"Region grown: replies with “{{}}” in their first {OPENING_CHARACTERS} characters",
+    SUBJECT: f"Region grown: requests with “{{}}” in their first {_REQUEST_CHARACTERS} characters",
 }
 _FEWEST_ALIKE, _STOCK_SHARE, _STOCK_GROWTH = 5, 0.005, 2
 _REGION_SHARE, _FALSE_ALARMS = 0.04, 0.01
 _MOST_REPLIES, _MOST_REGIONS, _MOST_READ = 5, 2, 2000
-_QUOTED_CHARACTERS, _REQUEST_CHARACTERS = 80, 600
 
 
 @dataclass(frozen=True)

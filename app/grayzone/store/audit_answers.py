@@ -24,6 +24,7 @@ class AuditRecord:
         self.last_steps = self.history.reading_steps(
             rows if isinstance(question.whole.kind, Tags) else [], last=True
         )
+        self.awaited = sorted(set(question.audits.awaited()))
         self.births = self.history.births()
         self._weights: dict[tuple[tuple[int, int], ...], Weights] = {}
 
