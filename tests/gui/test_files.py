@@ -11,6 +11,7 @@ from grayzone import GrayzoneError, Project, load_model
 from grayzone.gui.session import Session
 from grayzone.gui.sources.public_sets_dialog import PublicSetsDialog
 from grayzone.gui.widgets import dialogs
+from grayzone.gui.window.label_log import SavedModelDialog
 from grayzone.progress import no_progress
 from grayzone.sources import public_sets
 from grayzone.sources.download import download_folder
@@ -24,7 +25,7 @@ def test_added_files_open_with_the_labels_kept(demo, monkeypatch, write_csv, sam
     demo.click(dialog.create_button)
     demo.settle()
     assert (len(demo.session.responses), demo.session.row_labels.given.sum()) == (500, 1)
-    assert demo.workspace.message.text() == "Added the responses. Your labels are kept."
+    assert demo.workspace.message.text().startswith("Added the responses. Your labels are kept.")
 
 
 def test_the_selection_is_exported_alone(demo, save_as):
@@ -108,7 +109,7 @@ def test_the_model_is_saved_and_applied(demo, save_as, monkeypatch, tmp_path):
     labeled = save_as("labeled.csv")
 
     def fill_in(*parts):
-        parts[-3].setText("file")
+        parts[-3].setCurrentIndex(1)
         parts[-1].setValue(1)
         return True
 
@@ -177,3 +178,33 @@ def test_added_rows_wait_for_a_run_that_is_under_way(demo, write_csv):
     workspace.runs.job.running = False
     demo.poll()
     assert len(demo.session.responses) == 441
+
+
+def test_a_saved_model_opens_and_offers_the_log_s_own_groupings(
+    app, project, answer, save_as, monkeypatch, tmp_path
+):
+    answer(project, range(30))
+    project.model.save(tmp_path / "m.gzmodel")
+    log = pd.DataFrame(
+        {"at": ["2026-11-02T10:00Z", "2026-11-09T10:00Z"], "response": ["Sorry, no.", "Sure! " * 50]}
+    )
+    log.to_csv(tmp_path / "log.csv", index=False)
+    monkeypatch.setattr(dialogs, "ask_open_paths", lambda *_: [tmp_path / "log.csv"])
+    labeled, offered = save_as("labeled.csv"), []
+
+    def fill_in(*parts):
+        offered.extend(map(parts[-3].itemData, range(parts[-3].count())))
+        parts[-3].setCurrentIndex(offered.index("at:week"))
+        return True
+
+    monkeypatch.setattr(dialogs, "ask_form", fill_in)
+    app.window.open_paths([tmp_path / "m.gzmodel"])
+    dialog = app.window.findChild(SavedModelDialog)
+    app.click(dialog.start)
+    app.wait(dialog.outcome.text)
+    assert "\n2026-W46: " in dialog.outcome.text() and not {"at", "response"} & set(offered)
+    assert (
+        pd.read_csv(labeled).gz_label.tolist()
+        == load_model(tmp_path / "m.gzmodel").predict(log).gz_label.tolist()
+    )
+    dialog.reject()

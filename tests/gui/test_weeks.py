@@ -5,6 +5,7 @@ from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QApplication, QLabel, QPushButton
 
 from grayzone import Project
+from grayzone.estimating.comparing.choices import Sides
 
 
 @pytest.fixture
@@ -101,3 +102,21 @@ def test_a_foreign_file_is_previewed_while_the_week_goes_in(app, weeks, is_wante
     app.settle()
     assert ("Took no rows" in app.workspace.banner.message.text()) != is_wanted
     assert "Remove the file added last" in app.workspace.message.text()
+
+
+def test_a_new_week_keeps_the_grouping(app, weeks):
+    def take(rows):
+        app.press("F5")
+        app.wait(lambda: app.workspace and len(app.session.responses) == rows)
+        app.settle()
+        app.window.commands["page_Compare"].trigger()
+        app.settle()
+
+    path = weeks()
+    take(120)
+    app.workspace.rate_choices.group_by(("created:week",))
+    app.workspace.compare.content.choose(Sides("created:week", "2026-W46", "2026-W47"))
+    path.with_name("w3.csv").write_text(path.read_text().replace("2026-11", "2026-12").replace("(2)", "(3)"))
+    take(180)
+    assert app.workspace.rate_choices.columns == ("created:week",)
+    assert app.workspace.compare.content.controls.sides == ("created:week", "2026-W47", "2026-W51")

@@ -70,6 +70,15 @@ class Model(CallGroup):
             train, columns, Path(input), target, scheduler, progress, by=by, sampling=sampling, bom=bom
         )
 
+    @checked
+    def groupings(self, input: AnyPath) -> list[str]:
+        """Return what `apply` can count this log's labels by."""
+        from grayzone.labeling.applying.input_columns import InputColumns
+        from grayzone.labeling.applying.run import groupings_in
+
+        columns = InputColumns.of(self._columns(), self._source.pair, self._pointers(), None, None)
+        return groupings_in(columns, Path(input))
+
     @property
     def _source(self) -> SourceFile:
         return next(iter(self._contents.responses.files.values()))

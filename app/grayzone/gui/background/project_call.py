@@ -27,3 +27,7 @@ def call_project(
 
 def generate(progress: Progress, **arguments: Any) -> str:
     return str(grayzone.generate(**arguments, progress=progress))
+
+
+def apply_saved(progress: Progress, model: str, **arguments: Any) -> str:
+    return str(grayzone.load_model(model).apply(**arguments, progress=progress))

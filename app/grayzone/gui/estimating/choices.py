@@ -31,24 +31,25 @@ class RateChoices(QObject):
         self.scope = scope
         usual = None if session.responses.has_pairs else usual_grouping(session.responses)
         self.usual_columns: tuple[str, ...] = (usual,) if usual else ()
-        self._chosen = _Chosen()
+        self.chosen = _Chosen()
+        self.compared_by: str | None = None
         scope.subset_changed.connect(self.changed)
 
     @property
     def columns(self) -> tuple[str, ...]:
         """The grouping. Tags have none until it is asked for, since they are many lines by themselves."""
-        if self._chosen.columns is not None:
-            return self._chosen.columns
+        if self.chosen.columns is not None:
+            return self.chosen.columns
         return () if isinstance(self._session.answers.kind, Tags) else self.usual_columns
 
     @property
     def over(self) -> str:
-        return self._chosen.over
+        return self.chosen.over
 
     @property
     def together(self) -> tuple[str, ...]:
         """The classes that count as one. They are kept by id, so a class may be renamed or removed."""
-        return tuple(each.name for each in self._session.answers.classes if each.id in self._chosen.class_ids)
+        return tuple(each.name for each in self._session.answers.classes if each.id in self.chosen.class_ids)
 
     @property
     def has_labels(self) -> bool:
@@ -56,15 +57,20 @@ class RateChoices(QObject):
         answers, graders = self._session.answers, GraderViews.of(self._session.project)
         return bool(answers.own_classes and (any(answers.counts) or graders.informing()))
 
+    def take_over(self, earlier: "RateChoices") -> None:
+        """Keep what was chosen before the project gained rows and was opened again."""
+        self.compared_by = earlier.compared_by
+        self._choose(earlier.chosen)
+
     def group_by(self, columns: tuple[str, ...]) -> None:
-        self._choose(replace(self._chosen, columns=columns))
+        self._choose(replace(self.chosen, columns=columns))
 
     def set_over(self, over: str) -> None:
-        self._choose(replace(self._chosen, over=over))
+        self._choose(replace(self.chosen, over=over))
 
     def set_together(self, name: str, counted: bool) -> None:
-        ids, own = self._chosen.class_ids, {self._session.answers.find(name).id}
-        self._choose(replace(self._chosen, class_ids=ids | own if counted else ids - own))
+        ids, own = self.chosen.class_ids, {self._session.answers.find(name).id}
+        self._choose(replace(self.chosen, class_ids=ids | own if counted else ids - own))
 
     def arguments(self) -> dict[str, Any]:
         """Return the arguments of `Project.rates` and `Project.report`, which another thread may use."""
@@ -76,6 +82,6 @@ class RateChoices(QObject):
         return self.columns, self.over, self.together, subset.query, subset.mask.tobytes()
 
     def _choose(self, chosen: _Chosen) -> None:
-        if chosen != self._chosen:
-            self._chosen = chosen
+        if chosen != self.chosen:
+            self.chosen = chosen
             self.changed.emit()

@@ -48,6 +48,7 @@ _RANKING_HINT = (
     "These four models and their judge are made up, and the text is model-written. Answer twenty, then see "
     "the Rates tab."
 )
+_MODEL_SUFFIX = ".gzmodel"
 _WHILE_SITTING = ("open", "open_deck", "close", "quit", "about", *(f"theme_{each}" for each in theme.CHOICES))
 
 
@@ -121,6 +122,12 @@ class MainWindow(QMainWindow):
             if len(paths) > 1:
                 raise GrayzoneError("Open one deck on its own.")
             self._open_deck(paths[0])
+        elif any(path.suffix.lower() == _MODEL_SUFFIX for path in paths):
+            from grayzone.gui.window.label_log import SavedModelDialog
+
+            if len(paths) > 1:
+                raise GrayzoneError("Open one predictor on its own. It then asks for the log to label.")
+            SavedModelDialog(self, paths[0]).open()
         elif any(map(is_project, paths)):
             if len(paths) > 1:
                 raise GrayzoneError("Open one project on its own, or any number of files of responses.")
@@ -181,6 +188,7 @@ class MainWindow(QMainWindow):
         row = self.workspace.map_tab.navigator.row if keep_row and self.workspace else None
         known = len(self.workspace.session.responses) if self.workspace else 0
         added_files = self.workspace is not None and self.workspace.added_files
+        choices = self.workspace.rate_choices if keep_row and self.workspace else None
         left_out = self.workspace.adding.left_out if added_files and self.workspace else ""
         if not self.close_project():
             project.close()
@@ -195,6 +203,8 @@ class MainWindow(QMainWindow):
         from grayzone.project.labels import Labels
 
         workspace = self.workspace = Workspace(self._pages, project, self.commands, new=new)
+        if choices:
+            workspace.rate_choices.take_over(choices)
         self.head_start.give_way_to(workspace.maps.job)
         if row is not None:
             workspace.map_tab.navigator.go_to(row)
@@ -308,7 +318,9 @@ class MainWindow(QMainWindow):
     def _browse(self) -> None:
         from grayzone.sources.opening import SUFFIXES
 
-        self.open_paths(dialogs.ask_open_paths(self, "Open responses or a project", [*SUFFIXES, SUFFIX]))
+        self.open_paths(
+            dialogs.ask_open_paths(self, "Open responses or a project", [*SUFFIXES, SUFFIX, _MODEL_SUFFIX])
+        )
 
     def _open_made(self, path: Path) -> None:
         self.open_project(path, new=True)

@@ -5,7 +5,7 @@ from dataclasses import asdict
 from typing import Any
 
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtWidgets import QLineEdit, QSpinBox, QWidget
+from PySide6.QtWidgets import QWidget
 
 from grayzone.errors import GrayzoneError
 from grayzone.gui.background import project_call
@@ -18,15 +18,12 @@ from grayzone.gui.llm.llm_form import TYPED_KEYS
 from grayzone.gui.session import Session
 from grayzone.gui.subsets.scope import Scope
 from grayzone.gui.widgets import dialogs
-from grayzone.gui.widgets.text import plain_label
 from grayzone.gui.window.actions import Actions
+from grayzone.gui.window.label_log import ask_what_to_label
 from grayzone.llm.address import describe_destination
 from grayzone.project.grader_views import GraderViews
 from grayzone.project.labels import Labels
 from grayzone.store.rubrics import Rubric
-
-_LOG_SUFFIXES = [".jsonl", ".ndjson", ".gz", ".parquet", ".csv", ".tsv"]
-_LABELED_LOGS = {".csv": "CSV", ".jsonl": "JSON Lines", ".parquet": "Parquet"}
 
 
 class RunCommands(QObject):
@@ -50,9 +47,7 @@ class RunCommands(QObject):
         self.job = Job(self)
         self._take: Callable[[Any], object] | None = None
         self.job.done.connect(self._finished)
-        self.job.cancelled.connect(
-            lambda: self._ended("Canceled. The answers so far are kept. Run it again to get the rest.")
-        )
+        self.job.cancelled.connect(lambda: self._stopped("Canceled."))
         self.job.failed.connect(self._failed)
         commands.bind(
             self,
@@ -151,30 +146,8 @@ class RunCommands(QObject):
             self._call("Collecting", "graders.collect", base_url=urls[0], key=TYPED_KEYS.get(urls[0], ""))
 
     def _apply(self) -> None:
-        for log in dialogs.ask_open_paths(self._parent, "Open a log to label", _LOG_SUFFIXES)[:1]:
-            by, sample = QLineEdit(), QSpinBox()
-            by.setPlaceholderText("file, model or created:week")
-            sample.setRange(0, 1_000_000)
-            sample.setSpecialValueText("No sample")
-            sample.setSingleStep(500)
-            counting = plain_label("Also count the labels by:")
-            sampling = plain_label("Keep this many random rows, to add to the project and audit:")
-            if not dialogs.ask_form(self._parent, "Label a log", "Save…", counting, by, sampling, sample):
-                return
-            choices = {"by": by.text().strip() or None, "sample": sample.value() or None}
-            suggestion = log.with_name(f"{log.name.partition('.')[0]}-labeled.csv")
-            if output := dialogs.ask_save_path(
-                self._parent, "Save the labeled log", suggestion, _LABELED_LOGS
-            ):
-                self._call(
-                    "Training",
-                    "model.apply",
-                    self._session.noted.emit,
-                    input=str(log),
-                    output=str(output),
-                    bom=True,
-                    **choices,
-                )
+        if arguments := ask_what_to_label(self._parent, self._session.project.model.groupings):
+            self._call("Training", "model.apply", self._session.noted.emit, **arguments)
 
     def _call(
         self, stage: str, call: str, take: Callable[[Any], object] | None = None, **arguments: object
@@ -201,8 +174,14 @@ class RunCommands(QObject):
         self._session.announced.emit(summary)
         self._session.catch_up()
 
+    def _stopped(self, said: str) -> None:
+        # A run whose result is taken at its end stores nothing on the way.
+        self._ended(
+            said if self._take else f"{said} The answers so far are kept. Run it again to get the rest."
+        )
+
     def _failed(self, error: Exception) -> None:
-        self._ended("The run stopped. The answers so far are kept. Run it again to get the rest.")
+        self._stopped("The run stopped.")
         raise error
 
     def _allow(self) -> None:

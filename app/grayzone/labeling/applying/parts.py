@@ -24,7 +24,7 @@ from grayzone.store.responses import FILE_COLUMN
 from grayzone.store.samples import SAMPLE_COLUMN, SAMPLED_FROM_COLUMN, sample_cell
 
 _CELLS_FOR_A_READING = 20_000
-_MOST_TIMES = 100
+_MOST_TIMES, _LONGEST_GROUP_NAME = 100, 200
 
 
 @dataclass(frozen=True)
@@ -55,6 +55,15 @@ class Grouping:
                 )
             return cls(name, period)
         raise GrayzoneError(f"The input has no column for {by!r}. Its columns are: {', '.join(known)}.")
+
+    @staticmethod
+    def offered(cells: Mapping[str, Sequence[str]]) -> list[str]:
+        """Return the groupings of a batch. Times come by period, and columns of long texts not at all."""
+        found = [FILE_COLUMN]
+        for name, own in cells.items():
+            if not is_written_here(name) and max(map(len, own), default=0) <= _LONGEST_GROUP_NAME:
+                found += [f"{name}:{x}" for x in PERIODS] if Column.of(name, own).holds_times else [name]
+        return found
 
     def names(self, cells: Sequence[str], reading: Reading) -> list[str]:
         column = Column.of(self.column, cells, reading)

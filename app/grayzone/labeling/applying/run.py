@@ -116,6 +116,13 @@ def apply_model(
     return total
 
 
+def groupings_in(columns: InputColumns, source: Path) -> list[str]:
+    """Return what `by` may be, going by the log's first rows."""
+    pieces, settled = columns.read_with(partial(_planned, input_files(source)[0]))
+    tables = (table for piece in pieces for table in piece.tables(settled))
+    return [by for table in islice(tables, 1) for by in Grouping.offered(settled.rows_of(table).cells)]
+
+
 def _planned(files: list[Path], columns: InputColumns) -> tuple[list[InputPiece], InputColumns]:
     pieces = [piece for path in files for piece in pieces_of(path, columns.reading)]
     return pieces, columns.settled(table for piece in pieces for table in piece.tables(columns))

@@ -17,7 +17,7 @@ from grayzone.labeling.applying.input_columns import InputColumns
 from grayzone.labeling.applying.model_file import ModelRecord, read_model
 from grayzone.labeling.applying.parts import Sampling
 from grayzone.labeling.applying.repeats import Repeats, without_labels
-from grayzone.labeling.applying.run import apply_model
+from grayzone.labeling.applying.run import apply_model, groupings_in
 from grayzone.labeling.applying.task import Task, is_written_here
 from grayzone.progress import Progress, no_progress
 from grayzone.sources.pointing.pointer import Paths
@@ -88,6 +88,7 @@ class SavedModel:
         sample: int | None = None,
         sample_output: str | PathLike[str] | None = None,
         seed: int = 0,
+        bom: bool = False,
         progress: Progress = no_progress,
         **paths: Unpack[Paths],
     ) -> Applied:
@@ -106,7 +107,13 @@ class SavedModel:
             progress,
             by=by,
             sampling=sampling,
+            bom=bom,
         )
+
+    @checked
+    def groupings(self, input: str | PathLike[str]) -> list[str]:
+        """Return what `apply` can count this log's labels by."""
+        return groupings_in(self._columns(None, None, {}), Path(input))
 
     def _columns(
         self, response: str | Sequence[str] | None, prompt: str | None, paths: Paths

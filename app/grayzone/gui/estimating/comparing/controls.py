@@ -22,8 +22,9 @@ class Controls(QWidget):
 
     def __init__(self, session: Session, choices: RateChoices) -> None:
         super().__init__()
+        self._choices = choices
         self.values: dict[str, list[str]] = {}
-        self.column = narrow_box("Column to compare by", 12)
+        self.column = narrow_box("Column to compare by", 18)
         self.first, self.second = narrow_box("Compare with", 16), narrow_box("Value to compare", 16)
         self.query = QueryBox(session, choices.scope, "All responses. Search or filter for a subset")
         self.over, self.together = OverPicker(choices), TogetherButton(session, choices)
@@ -46,14 +47,18 @@ class Controls(QWidget):
         return Sides(self.column.currentData(), self.first.currentData(), self.second.currentData())
 
     def offer(self, values: dict[str, list[str]]) -> None:
-        """List the columns, and choose the last two values of the first."""
+        """List the columns, and choose the last two values of the one that was chosen last, or the first."""
         self.values = values
-        fill_box(self.column, {name: one_line(column_title(name), 40) for name in values})
+        fill_box(
+            self.column,
+            {name: one_line(column_title(name), 40) for name in values},
+            self._choices.compared_by,
+        )
         if values:
             self._take_column()
 
     def choose(self, sides: Sides) -> None:
-        values = self.values[sides.column]
+        values, self._choices.compared_by = self.values[sides.column], sides.column
         self.column.setCurrentIndex(list(self.values).index(sides.column))
         for box, chosen in ((self.first, sides.first), (self.second, sides.second)):
             fill_box(box, {value: one_line(value, 80) or "(empty)" for value in values}, chosen)
