@@ -110,6 +110,7 @@ def test_replies_vote_and_lone_prompts_are_counted_apart(make):
     replies += [("old", 2, "help"), ("old", 3, "help"), ("new", 4, "help"), ("third", 2, "help")]
     found = make(table(*replies)).comparison("model", "old", "new", together=["refuse", "hedge"])
     assert moved(found.moves) == {("refuse", "hedge"): 1, ("help", "(tied)"): 1}
+    assert "1 changed label. Another 1 moved to or from (tied)." in found.moves_note
     assert found.moves.replies(0) == [[1, 2, 0], [3]]
     assert "2 prompts that only old answered and 1 prompt that only new answered" in found.moves_note
     assert (found.lines[-1].change.label, found.lines[-1].left) == ("refuse or hedge", 0)

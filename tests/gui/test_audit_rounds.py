@@ -232,3 +232,10 @@ def test_a_paused_audit_gives_a_grader_no_figures(audit):
     audit.window.commands["page_Graders"].trigger()
     audit.settle()
     assert page.table.current.audit.rows == 5
+
+
+def test_the_status_line_counts_labels_that_are_to_be_read_again(audit):
+    with audit.session.editing() as project:
+        project.add_guidance("Be strict.")
+    audit.settle()
+    assert audit.workspace.tally.text().endswith("· 22 labeled")

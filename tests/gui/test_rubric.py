@@ -103,8 +103,12 @@ def test_the_preview_asks_who_gave_the_labels(app, tmp_path, monkeypatch, answer
         tab = app.workspace.rates.content
         assert tab.accuracy.figure.text() == "Not measured"
         assert "on trust" in tab.standing.caveat.text()
+        assert tab.trust.isHidden()
+        path = next(iter(app.session.responses.files.values())).path
+        Project.create(tmp_path / "unasked.grayzone", path, labels="judge").close()
+        app.open(tmp_path / "unasked.grayzone").press("Ctrl+2")
         monkeypatch.setattr(dialogs, "confirm", lambda *_: True)
-        app.click(tab.trust.button)
+        app.click(app.workspace.rates.content.trust.button)
         assert app.session.project.graders.table().informs.tolist() == [True]
 
 

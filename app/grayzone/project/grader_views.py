@@ -39,6 +39,7 @@ from grayzone.llm.conditions import SPEAKING_ORDERS
 from grayzone.llm.messages import Message
 from grayzone.project.call_group import CallGroup
 from grayzone.project.predictions import Predictions
+from grayzone.sources.choices import Remembered
 from grayzone.sources.grader_columns import possible_graders
 from grayzone.store.columns import read_column
 from grayzone.store.kinds import Tags
@@ -209,6 +210,12 @@ class GraderViews(CallGroup):
         columns = [name for name in labelers if name in self._contents.responses.other_columns]
         colleagues = self._question.history.colleagues() if columns else []
         return [name for name in columns if name not in colleagues]
+
+    def unvouched_label_columns(self) -> list[str]:
+        """Return the columns of labels of which nobody has said that people gave them."""
+        readings = Remembered.of(self._contents.database).readings
+        vouched = {name for each in readings for name in each.choices.by_people or ()}
+        return [name for name in self.label_columns() if name not in vouched]
 
     def verdict_words(self) -> list[str]:
         """Return the common verdicts of the first grader that gives any, which could serve as classes."""

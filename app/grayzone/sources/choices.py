@@ -31,7 +31,8 @@ class Choices:
 
     A field that is added here is remembered too. Several `response` columns hold one model each, and
     `labels` one labeler each. If a row `is_pair`, the two `response` columns are its A and B, and `models`
-    names the columns that say whose they are. The fields from `records` on are a `Pointer`'s.
+    names the columns that say whose they are. `by_people` are columns of labels that the user has said people
+    gave. The fields from `records` on are a `Pointer`'s.
     """
 
     response: tuple[str, ...] | None = None
@@ -43,6 +44,7 @@ class Choices:
     encoding: str | None = None
     is_pair: bool | None = None
     models: tuple[str, ...] | None = None
+    by_people: tuple[str, ...] | None = None
     records: str | None = None
     conversation: str | None = None
     group: str | None = None
@@ -52,7 +54,7 @@ class Choices:
     @classmethod
     def of(cls, **said: Any) -> Self:
         """Take the choices as a caller or JSON has them, with one name or a list for several columns."""
-        for name in ("response", "labels", "models"):
+        for name in ("response", "labels", "models", "by_people"):
             if (columns := said.get(name)) is not None:
                 said[name] = (columns,) if isinstance(columns, str) else tuple(columns)
                 said[name] = tuple(filter(None, said[name]))

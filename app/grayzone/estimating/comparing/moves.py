@@ -50,6 +50,7 @@ class Moves:
         self.counts: Ints = np.zeros((len(self.places), len(self.places)), dtype=np.int64)
         np.add.at(self.counts, tuple(np.searchsorted(self.places, places).T), 1)
         self.paired = len(self._prompts)
+        self._unsettled = int(((places[:, 0] != places[:, 1]) & (places >= unknown).any(axis=1)).sum())
         self.predicted = int(with_any(~row_labels.answers.read).sum())
         self.repeated = int((replies[is_paired] > 1).any(axis=1).sum())
         self.unpaired: list[int] = (replies[~is_paired] > 0).sum(axis=0).tolist()
@@ -106,7 +107,8 @@ class Moves:
 
     @property
     def changed(self) -> int:
-        return self.paired - int(self.counts.trace())
+        """How many prompts went from one class to another."""
+        return self.paired - int(self.counts.trace()) - self._unsettled
 
     def describe(self, first: str, second: str) -> str:
         """Say what the table covers and rests on."""
@@ -114,6 +116,9 @@ class Moves:
             return f"{first} and {second} share no prompt, so no replies can be paired."
         moved = f"gained or lost “{self.tag}”" if self.tag else "changed label"
         said = [f"Of {counted(self.paired, 'prompt')} that both answered, {self.changed:,} {moved}."]
+        if self._unsettled:
+            vague = " or ".join(name for name in self.names if name in (UNKNOWN, TIED))
+            said.append(f"Another {self._unsettled:,} moved to or from {vague}.")
         if self.predicted:
             said.append(
                 f"In {self.predicted:,} of the {self.paired:,} a label is predicted or given in bulk, and no "

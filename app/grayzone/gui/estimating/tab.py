@@ -212,7 +212,9 @@ class RatesTab(QStackedWidget):
     def _show(self, worked_out: "tuple[Summary, float | None]") -> None:
         self._summary, self._margin = worked_out
         summary = self._summary
-        columns = GraderViews.of(self._session.project).label_columns() if summary.basis.imported else []
+        columns = (
+            GraderViews.of(self._session.project).unvouched_label_columns() if summary.basis.imported else []
+        )
         self.trust.setVisible(bool(columns))
         for name in columns[:1]:
             said = f"Labels came from the column {one_line(name, 40)}. Did an LLM or a script give them?"

@@ -78,6 +78,8 @@ class GraderChoices(QWidget):
             )
         if label_columns and self.given_by.currentIndex() == MODEL:
             return without_labels, [*label_columns, *self._ticked()], self.reference.currentData()
+        if label_columns:
+            files.inputs = [each.choosing(by_people=label_columns) for each in files.inputs]
         return files, self._ticked(), self.reference.currentData()
 
     def _ticked(self) -> list[str]:

@@ -320,7 +320,7 @@ class Workspace(QWidget):
         ]
         if len(scope.selection):
             parts.append(f"{len(scope.selection):,} selected")
-        given = self.session.row_labels.given
+        given = self.session.answers.labels >= 0  # An audit hides some labels, but not their number.
         if self.session.answers.takes_notes:
             noted = Predictions.of(self.session.project).noted(self.session.answers)
             parts.append(f"{len(noted):,} noted · {given.sum() - given[noted].sum():,} fine")

@@ -56,7 +56,9 @@ class Disagreements(QWidget):
         if 0 <= place < len(self.rows) and self.rows[place] in rows:
             place = rows.index(self.rows[place])
         self.rows, self._verdicts = rows, report.disagreeing_verdicts[:_MOST_LISTED]
-        self.heading.setText(f"Disagreements on tuning rows: {len(report.disagreements):,}")
+        is_rated = self._session.answers.kind.averages_raters
+        title = "Tuning rows two steps or more off" if is_rated else "Disagreements on tuning rows"
+        self.heading.setText(f"{title}: {len(report.disagreements):,}")
         with QSignalBlocker(self.list):
             self.list.clear()
             self.list.addItems(list(map(self._entry, rows, self._verdicts)))
