@@ -2,9 +2,11 @@
 
 import hashlib
 import json
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property
-from itertools import chain, islice, pairwise
+from itertools import chain, count, islice, pairwise
 from typing import overload
 
 import numpy as np
@@ -12,6 +14,7 @@ import numpy as np
 from grayzone.arrays import Bools, Ints, first_alike
 from grayzone.display import View, displayed, table_of
 from grayzone.errors import GrayzoneError
+from grayzone.store.cache import ArrayCache
 from grayzone.store.database import PAGE_ROWS, Database
 from grayzone.store.input_cells import InputCells
 from grayzone.store.joins import JOINED_CELLS, Joins
@@ -30,6 +33,7 @@ from grayzone.strings import counted
 
 FILE_COLUMN = "gz_file"
 _MOST_ROWS_KEPT = 2000
+_POINTS, _FEWEST_POINTS_KEPT = ("point of row", "transcripts"), 10_000
 _AT_ROWS = (
     f"SELECT text, cells, {JOINED_CELLS} FROM json_each(?) CROSS JOIN responses "
     "ON row = json_each.value CROSS JOIN points ON point = points.id ORDER BY key"
@@ -54,6 +58,13 @@ def _keys(database: Database) -> tuple[Ints, Ints]:
         found.append(np.array(list(map(json.loads, lists)), dtype=np.int64))
     files, texts = np.hstack(found)
     return files, texts
+
+
+def _are_in_order(points: Ints) -> bool:
+    """Say whether stored points are numbered by first occurrence. A project may be anyone's."""
+    if points.dtype != np.int64 or points.ndim != 1:
+        return False
+    return bool((points >= 0).all() and (np.diff(np.maximum.accumulate(points), prepend=-1) <= 1).all())
 
 
 @displayed
@@ -148,7 +159,7 @@ class Responses(Sequence[Response]):
     @cached_property
     def histories(self) -> list[str]:
         """Each row's other turns, for `parse_history`. Empty for a single exchange."""
-        cells = self._cells.column({key: file.history_column for key, file in self.files.items()})
+        cells = self._history_cells()
         return list(map(with_rival, cells, self.rivals)) if self.has_pairs else cells
 
     @cached_property
@@ -177,7 +188,10 @@ class Responses(Sequence[Response]):
     @cached_property
     def first_requests(self) -> Ints:
         """The first row that began with each row's request. Intervals over prompts count these as one."""
-        requests = [row.first_request for row in self] if self.has_turns else self.prompts
+        requests = list(self.prompts)
+        if self.has_turns:
+            for row in self.at(np.flatnonzero([cell not in NO_TURNS for cell in self._history_cells()])):
+                requests[row.row] = row.first_request
         # Pairs may come as bare votes, which are not all one prompt for having none.
         alike = first_alike(
             [x.strip() or (f"\0{row}" if self.has_pairs else "") for row, x in enumerate(requests)]
@@ -258,6 +272,9 @@ class Responses(Sequence[Response]):
     def checked_array(self, rows: object) -> Ints:
         return checked_row_numbers(rows, len(self))
 
+    def _history_cells(self) -> list[str]:
+        return self._cells.column({key: file.history_column for key, file in self.files.items()})
+
     def _find_turns(self) -> bool:
         """Say whether any row is more than a single exchange."""
         sql = "SELECT 1 FROM responses WHERE row >= ? AND row < ? AND json_extract(cells, ?) NOT IN (?, ?)"
@@ -276,12 +293,30 @@ class Responses(Sequence[Response]):
             )
 
     def _points_of_transcripts(self) -> Ints:
-        """Number the points by first occurrence, so that added rows do not renumber them."""
-        keys: list[tuple[int, bytes]] = [(text, b"") for text in self.text_of_row.tolist()]
-        has_history = np.isin(
-            self.file_of_row, [key for key, f in self.files.items() if f.history_column or f.pair]
-        )
-        alike = np.flatnonzero(has_history & (np.bincount(self.text_of_row)[self.text_of_row] > 1))
+        """Number the points by first occurrence, so that added rows do not renumber them.
+
+        A large project keeps the numbers, or each opening would read all rows whose response recurs.
+        """
+        cache, texts = ArrayCache(self._database), self.text_of_row
+        known = cache.load(*_POINTS)
+        known = known[: len(texts)] if known is not None and _are_in_order(known) else texts[:0]
+        if len(known) == len(texts):
+            return known
+        rows = np.flatnonzero(np.isin(texts, texts[len(known) :]))
+        keys, earlier = self._identities(rows), known[rows[rows < len(known)]].tolist()
+        points = defaultdict(count(known.max(initial=-1) + 1).__next__, zip(keys, earlier, strict=False))
+        added = np.array([points[key] for key in keys[len(earlier) :]], dtype=np.int64)
+        with suppress(GrayzoneError):
+            if len(texts) >= _FEWEST_POINTS_KEPT:
+                cache.store(*_POINTS, added, len(known))
+        return np.append(known, added)
+
+    def _identities(self, rows: Ints) -> list[tuple[int, bytes]]:
+        """Return a key for each of these rows, which is the same for identical ones."""
+        texts = self.text_of_row[rows]
+        keys = {row: (text, b"") for row, text in zip(rows.tolist(), texts.tolist(), strict=True)}
+        with_history = [key for key, file in self.files.items() if file.history_column or file.pair]
+        alike = rows[np.isin(self.file_of_row[rows], with_history) & (np.bincount(texts)[texts] > 1)]
         sql = "SELECT row, cells FROM json_each(?) JOIN responses ON row = value"
         with self._database.reading_content():
             for start, stop in pages(len(alike)):
@@ -291,8 +326,7 @@ class Responses(Sequence[Response]):
                         is_bare = self.has_pairs and not any(turn.content for turn in transcript.turns)
                         identity = json.dumps(row if is_bare else transcript)
                         keys[row] = keys[row][0], hashlib.sha256(identity.encode()).digest()
-        points: dict[tuple[int, bytes], int] = {}
-        return np.array([points.setdefault(key, len(points)) for key in keys], dtype=np.int64)
+        return list(keys.values())
 
     def _read(self, start: int, stop: int) -> list[tuple[str, str, str]]:
         return self._database.query(
