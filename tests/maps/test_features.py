@@ -11,6 +11,7 @@ from grayzone.maps import features, half_vectors
 from grayzone.maps.vocabulary import Vocabulary
 from grayzone.project.mapping import MapCalls
 from grayzone.project.predictions import Predictions
+from grayzone.store import responses
 from grayzone.store.cache import ArrayCache
 from grayzone.store.responses import Responses
 
@@ -146,3 +147,64 @@ def test_every_half_precision_number_is_read_as_itself():
     halves = halves[np.isfinite(halves)]
     read = half_vectors.HalfVectors(halves[:, None]) @ np.ones(1)
     np.testing.assert_allclose(read, halves.astype(np.float32), rtol=0, atol=1e-4)
+
+
+def pairs_of(sample_rows, count):
+    """Pairs in which each response recurs, on both sides, and some whole pairs do."""
+    texts = [row["response"] for row in sample_rows[:12]]
+    sides = np.random.default_rng(0).integers(12, size=(count, 2)).tolist()
+    return [{"prompt": "Say it", "response_a": texts[a], "response_b": texts[b]} for a, b in sides]
+
+
+def pair_predictions(path):
+    with Project.open(path) as project:
+        return Predictions.of(project).row_labels().probabilities
+
+
+@pytest.fixture
+def pairs(tmp_path, write_csv, sample_rows):
+    file = write_csv(pairs_of(sample_rows, 60), "pairs.csv")
+    with Project.create(tmp_path / "pairs.grayzone", file, question="pair: Which is better?") as project:
+        project.label(range(5), "A")
+        project.label(range(5, 10), "B")
+        yield project
+
+
+def test_reopening_pairs_reads_no_text_and_gives_the_same(pairs, read):
+    np.testing.assert_equal(pair_predictions(pairs.path), pair_predictions(pairs.path))
+    assert read == [12, 1]
+
+
+def test_kept_pairs_predict_as_fresh_ones_do(pairs, monkeypatch):
+    monkeypatch.setattr(half_vectors, "FEWEST_TO_COMPILE", 0)
+    kept = pair_predictions(pairs.path)
+    monkeypatch.setattr(features, "_FEWEST_KEPT", 1000)
+    np.testing.assert_allclose(kept, pair_predictions(pairs.path), atol=2e-3)
+
+
+@pytest.mark.parametrize("name", ["side of row", "side vectors", "pair behavior", "pair cosines"])
+def test_what_pairs_lack_is_computed_again(pairs, name):
+    whole, cache = pair_predictions(pairs.path), ArrayCache(pairs._database)
+    (recipe,) = cache.recipes(name)
+    cache.store(name, recipe, cache.load(name, recipe)[:7], alone=True)
+    np.testing.assert_equal(pair_predictions(pairs.path), whole)
+
+
+def test_kept_points_follow_added_and_removed_pairs(pairs, write_csv, sample_rows, monkeypatch):
+    def check(count):
+        keys = [(row.text, row.rival) for row in pairs.responses]
+        distinct = list(dict.fromkeys(keys))
+        assert len(distinct) < len(keys) == count
+        assert Responses(pairs._database).point_of_row.tolist() == list(map(distinct.index, keys))
+
+    monkeypatch.setattr(responses, "_FEWEST_POINTS_KEPT", 0)
+    check(60)
+    pairs.add_files(write_csv(pairs_of(sample_rows, 90)[60:], "more.csv"), repeats="keep")
+    check(90)
+    pairs.remove_file("more.csv")
+    pairs.add_files(write_csv(pairs_of(sample_rows, 120)[100:], "other.csv"), repeats="keep")
+    check(80)
+    ArrayCache(pairs._database).store(*responses._POINTS, np.arange(80)[::-1])
+    check(80)
+    monkeypatch.delattr(Responses, "_identities")
+    check(80)

@@ -36,7 +36,7 @@ from grayzone.labeling.waiting import Waiting
 from grayzone.maps.behavior import BehaviorSpace, ConductSpace
 from grayzone.maps.half_vectors import Vectors
 from grayzone.maps.maps import Maps
-from grayzone.maps.sides import Pairs, Sides
+from grayzone.maps.sides import Sides
 from grayzone.maps.vocabulary import Vocabulary
 from grayzone.store.answers import Answers
 from grayzone.store.kinds import CLASSES, NO, YES, Pair, QuestionKind
@@ -85,9 +85,8 @@ class Predictor:
             self._topic_source, topic = self._maps.topic()
             if isinstance(kind, Pair):
                 if self._pair_evidence is None:
-                    self._pair_evidence = pair_evidence(
-                        Pairs.of(self._responses), self._maps.features().sides()
-                    )
+                    features = self._maps.features()
+                    self._pair_evidence = pair_evidence(features.sides(), features.prompts())
                 return self._pair_evidence
             if self._evidence is None:
                 self._evidence = self._loaded_evidence()
@@ -178,12 +177,13 @@ class Predictor:
         whole, rows = self.evidence(Pair()), self._responses
         known = whole.phrases.phrases, whole.prompt_phrases.phrases
         shared = shared_phrases(rows, conversations, (text for each in known for text in each.texts))
-        for_responses, for_prompts = (Vocabulary(each.only(shared)[0]) for each in known)
-        pairs = Pairs.of(rows)
-        sides = Sides.read(pairs, for_responses, names=model_names)
-        evidence = pair_evidence(pairs, sides, for_prompts).portable()
-        sample = [side[row] for side in pairs.texts for row in fixed_sample(len(rows), _PAIRS_SAMPLED)]
-        return evidence, Reader.of(evidence, sides.space, None, sample)
+        table, for_prompts = whole.phrases.only(shared), Vocabulary(known[1].only(shared)[0])
+        space = BehaviorSpace.learn(table)
+        sides = Sides.of(table, self._maps.features().sides().texts, rows.models, space, model_names)
+        evidence = pair_evidence(sides, read_prompts(rows.prompts, for_prompts)).portable()
+        sampled = rows.at(fixed_sample(len(rows), _PAIRS_SAMPLED))
+        sample = [text for row in sampled for text in (row.text, row.rival or "")]
+        return evidence, Reader.of(evidence, space, None, sample)
 
     def _shared_evidence(self, conversations: Ints) -> tuple[Evidence, Reader]:
         """Make portable evidence, and its directions, of only the phrases that many conversations share."""

@@ -2,7 +2,7 @@
 
 Those of a large project are kept in its cache, so that reopening reads no text and added rows cost only
 themselves and a reading of the prompts. A small project works them out anew, which takes a moment and keeps
-its file small. Passages are never kept.
+its file small. Passages are never kept, and pairs are read anew once rows are added.
 """
 
 import threading
@@ -18,7 +18,7 @@ from grayzone.arrays import Floats, Ints
 from grayzone.errors import GrayzoneError
 from grayzone.maps.behavior import BehaviorSpace, ConductSpace
 from grayzone.maps.graph import NEIGHBORS, nearest_neighbors
-from grayzone.maps.half_vectors import Vectors, held
+from grayzone.maps.half_vectors import Vectors, held, taken
 from grayzone.maps.passages import Passages, system_prompts_need_passages
 from grayzone.maps.phrase_table import Phrases, PhraseTable
 from grayzone.maps.phrases import is_clipped
@@ -62,13 +62,9 @@ class Features:
 
     def prompts(self) -> tuple[PhraseTable, Ints]:
         """Return the table of the distinct prompts, and each row's place in it."""
-        read, rows = cache(lambda: numbered(self._responses.prompts)), len(self._responses)
         with self._lock:
-            places = self._load("prompt of row")
-            if places.shape != (rows,) or not _are_below(places, rows):
-                self._store("prompt of row", places := read()[1])
-            count = int(places.max()) + 1
-            return self._read_phrases("prompt ", lambda: read()[0], count, count), places
+            table, (places,) = self._distinct("prompt ", 1, lambda: numbered(self._responses.prompts))
+            return table, places
 
     def passages(self) -> Passages | None:
         """Return each row's passages, or None where `phrases` and the prompts cover all that sets the rows
@@ -95,13 +91,11 @@ class Features:
         return BehaviorSpace.learn(self.phrases(), self._basis)
 
     def behavior(self) -> Vectors:
-        def place(start: int) -> list[Array]:
-            placed = self._place(start)
-            return [placed.astype(np.float16) if self._is_kept else placed]
-
         with self._lock:
-            if self._behavior is None:
-                self._behavior = held(*self._grown(["behavior"], place))
+            if self._behavior is None and self._responses.has_pairs:
+                self._behavior = taken(self._sides.behavior, self._responses.first_rows)
+            elif self._behavior is None:
+                self._behavior = self._vectors("behavior", self._count, self._place)
             return self._behavior
 
     def neighbors(self) -> tuple[Ints, Floats]:
@@ -113,13 +107,11 @@ class Features:
             return _are_below(indices, self._count)
 
         with self._lock:
-            indices, distances = self._grown(["neighbors", "neighbor distances"], find, is_sound)
+            indices, distances = self._grown(["neighbors", "neighbor distances"], self._count, find, is_sound)
         return indices, distances
 
     def _place(self, start: int) -> Floats:
         """Return the behavior vectors of the points from `start` on."""
-        if self._responses.has_pairs:
-            return self.sides().behavior(self._responses.first_rows[start:])
         table = self.phrases()
         placed = self.space().place(table.take(np.arange(start, self._count)) if start else table)
         if (conduct := self.conduct()) and (passages := self.passages()):
@@ -128,7 +120,12 @@ class Features:
 
     @cached_property
     def _sides(self) -> Sides:
-        return Sides.read(Pairs.of(self._responses))
+        def keep(name: str, count: int, work_out: Callable[[], Floats]) -> Vectors:
+            return self._vectors(name, count, lambda start: work_out()[start:])
+
+        rows = self._responses
+        table, places = self._distinct("side ", 2, lambda: Pairs.of(rows).numbered())
+        return Sides.of(table, places, rows.models, keep=keep)
 
     @cached_property
     def _passages(self) -> Passages | None:
@@ -155,6 +152,17 @@ class Features:
             if basis.isdecimal() and (1 - FEW_ADDED) * self._count <= int(basis) <= self._count:
                 return int(basis)
         return self._count
+
+    def _distinct(
+        self, prefix: str, per_row: int, number: Callable[[], tuple[list[str], Ints]]
+    ) -> tuple[PhraseTable, Ints]:
+        """Return the table of the texts that `number` finds, and their (per_row, n_rows) places in it."""
+        read, size = cache(number), per_row * len(self._responses)
+        places = self._load(f"{prefix}of row")
+        if places.shape != (size,) or not _are_below(places, size):
+            self._store(f"{prefix}of row", places := read()[1].ravel())
+        count = int(places.max()) + 1
+        return self._read_phrases(prefix, lambda: read()[0], count, count), places.reshape(per_row, -1)
 
     def _read_phrases(
         self, prefix: str, texts: Callable[[], Sequence[str]], count: int, basis: int
@@ -185,16 +193,22 @@ class Features:
         self._store(f"{prefix}phrase rarity", learned.phrases.rarity)
         return learned
 
+    def _vectors(self, name: str, count: int, compute_from: Callable[[int], Floats]) -> Vectors:
+        """Return `count` vectors. Those that are kept are in half precision."""
+        precision = np.float16 if self._is_kept else np.float32
+        return held(*self._grown([name], count, lambda at: [compute_from(at).astype(precision, copy=False)]))
+
     def _grown(
         self,
         names: Sequence[str],
+        count: int,
         compute_from: Callable[[int], list[Array]],
         is_sound: Callable[..., bool] = lambda *_: True,
     ) -> list[Array]:
-        """Return arrays with a row for each point, computing only the rows that are not stored."""
-        stored = [self._load(name)[: self._count] for name in names]
+        """Return arrays of `count` rows, computing only the rows that are not stored."""
+        stored = [self._load(name)[:count] for name in names]
         done = min(map(len, stored)) if is_sound(*stored) else 0
-        if done == self._count:
+        if done == count:
             return stored
         return [self._extend(*each, done) for each in zip(names, stored, compute_from(done), strict=True)]
 
@@ -203,7 +217,7 @@ class Features:
         return np.concatenate([stored[:start], added]) if start else added
 
     def _recipe_of(self, name: str) -> str:
-        if name.startswith(("prompt", "longest")):
+        if name.startswith(("prompt", "side", "pair", "longest")):
             # Added rows may bring new prompts without any new point.
             return f"{_RECIPE}{len(self._responses)} rows"
         return self._recipe if name.startswith("phrase") else self._vectors_recipe

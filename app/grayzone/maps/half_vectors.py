@@ -49,6 +49,13 @@ def held(stored: Floats) -> Vectors:
     return stored.astype(np.float32, copy=False)
 
 
+def taken(vectors: Vectors, rows: Ints) -> Vectors:
+    """Return the vectors at ascending rows, with no copy if those are all."""
+    if len(rows) == len(vectors):
+        return vectors
+    return held(vectors._halves[rows]) if isinstance(vectors, HalfVectors) else vectors[rows]
+
+
 def sums_by_group(vectors: Vectors, points: Ints, groups: Ints) -> Floats:
     """Return (n_groups, d): the sum of these points' vectors in each of their groups."""
     if isinstance(vectors, HalfVectors):

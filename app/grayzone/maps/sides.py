@@ -1,7 +1,7 @@
 """The two responses of each pair, read in a way that does not depend on which is A."""
 
 import zlib
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from typing import NamedTuple, Self
@@ -9,17 +9,25 @@ from typing import NamedTuple, Self
 import numpy as np
 from sklearn.preprocessing import normalize
 
-from grayzone.arrays import Floats, Ints
+from grayzone.arrays import Floats, Ints, joined
 from grayzone.maps.behavior import BehaviorSpace
+from grayzone.maps.half_vectors import Vectors
 from grayzone.maps.phrase_table import PhraseTable
 from grayzone.maps.vocabulary import Vocabulary, learn_vocabulary
 from grayzone.store.points import Transcript
 from grayzone.store.responses import Responses
+from grayzone.store.texts import pages
 from grayzone.store.turns import RIVAL
 
 _MODEL_DIMENSIONS = 32
 # Beside texts, the models only nudge a pair's place.
 _MODEL_WEIGHT = 0.3
+_ROWS_PER_PART = 10_000
+
+# The models that gave each pair's A, and its B.
+Models = tuple[Sequence[str], Sequence[str]] | None
+# Gives the vectors of a name and a length, from a project's cache or else by working them out.
+Keep = Callable[[str, int, Callable[[], Floats]], Vectors]
 
 
 class Pairs(NamedTuple):
@@ -27,7 +35,7 @@ class Pairs(NamedTuple):
 
     prompts: Sequence[str]
     texts: tuple[Sequence[str], Sequence[str]]
-    models: tuple[Sequence[str], Sequence[str]] | None = None
+    models: Models = None
 
     @classmethod
     def of(cls, rows: Responses) -> Self:
@@ -35,11 +43,15 @@ class Pairs(NamedTuple):
         return cls(rows.prompts, ([distinct[at] for at in rows.text_of_row], rows.rivals), rows.models)
 
     @classmethod
-    def of_transcripts(
-        cls, transcripts: Sequence[Transcript], models: tuple[Sequence[str], Sequence[str]] | None
-    ) -> Self:
+    def of_transcripts(cls, transcripts: Sequence[Transcript], models: Models) -> Self:
         rivals = [next((x.content for x in each.turns if x.after == RIVAL), "") for each in transcripts]
         return cls([x.prompt for x in transcripts], ([x.response for x in transcripts], rivals), models)
+
+    def numbered(self) -> tuple[list[str], Ints]:
+        """Return both sides' distinct texts, and the (2, n_rows) places of A and B among them."""
+        # Each row's texts are sorted, so that swapping its sides leaves every table as it is.
+        distinct = list(dict.fromkeys(chain.from_iterable(map(sorted, zip(*self.texts, strict=True)))))
+        return distinct, _places(self.texts, distinct)
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,11 +59,14 @@ class Sides:
     """Both sides' distinct texts. `texts` and `models` are (2, n_rows) places in `table` and `names`."""
 
     table: PhraseTable
-    space: BehaviorSpace
-    vectors: Floats
+    vectors: Vectors
     texts: Ints
     names: list[str]
     models: Ints
+    behavior: Vectors
+    """Each row's unit vector of what both responses do, and of the models that gave them."""
+    cosines: Vectors
+    """(n_rows, 1): how alike the phrases of each row's two texts are."""
 
     @classmethod
     def read(
@@ -62,22 +77,44 @@ class Sides:
         names: Sequence[str] | None = None,
     ) -> Self:
         """Read pairs, and learn from them whatever is not given. The first of `names` is ""."""
-        # Each row's texts are sorted, so that swapping its sides leaves every table as it is.
-        distinct = list(dict.fromkeys(chain.from_iterable(map(sorted, zip(*pairs.texts, strict=True)))))
+        distinct, texts = pairs.numbered()
         table = (vocabulary or learn_vocabulary(distinct)).read(distinct)
-        space = space or BehaviorSpace.learn(table)
-        models = [[name.strip() for name in side] for side in pairs.models or [[""] * len(pairs.prompts)] * 2]
-        names = list(names or sorted({"", *chain(*models)}))
-        texts = _places(pairs.texts, distinct)
-        return cls(table, space, space.place(table), texts, names, _places(models, names))
+        return cls.of(table, texts, pairs.models, space, names)
 
-    def behavior(self, rows: Ints) -> Floats:
-        """Return unit vectors of what both responses do, and of the models that gave them."""
-        seeds = (np.random.default_rng(zlib.crc32(name.encode(errors="replace"))) for name in self.names)
-        by_name = normalize([seed.normal(size=_MODEL_DIMENSIONS) for seed in seeds]).astype(np.float32)
-        (a, b), (of_a, of_b) = self.texts[:, rows], self.models[:, rows]
-        parts = self.vectors[a] + self.vectors[b], _MODEL_WEIGHT * (by_name[of_a] + by_name[of_b])
-        return np.asarray(normalize(np.hstack(parts), copy=False))
+    @classmethod
+    def of(
+        cls,
+        table: PhraseTable,
+        texts: Ints,
+        models: Models,
+        space: BehaviorSpace | None = None,
+        names: Sequence[str] | None = None,
+        keep: Keep = lambda _name, _length, work_out: work_out(),
+    ) -> Self:
+        """Make the sides of texts that have been read."""
+        rows = texts.shape[1]
+        named = [[name.strip() for name in side] for side in models or [[""] * rows] * 2]
+        names = list(names or sorted({"", *chain(*named)}))
+        places = _places(named, names)
+        vectors = keep("side vectors", len(table), lambda: (space or BehaviorSpace.learn(table)).place(table))
+        behavior = keep("pair behavior", rows, lambda: joined(list(_behavior(vectors, texts, names, places))))
+        cosines = keep("pair cosines", rows, lambda: joined(list(_cosines(table, texts))))
+        return cls(table, vectors, texts, names, places, behavior, cosines)
+
+
+def _behavior(vectors: Vectors, texts: Ints, names: list[str], models: Ints) -> Iterator[Floats]:
+    seeds = (np.random.default_rng(zlib.crc32(name.encode(errors="replace"))) for name in names)
+    by_name = normalize([seed.normal(size=_MODEL_DIMENSIONS) for seed in seeds]).astype(np.float32)
+    for start, stop in pages(texts.shape[1], _ROWS_PER_PART):
+        (a, b), (of_a, of_b) = texts[:, start:stop], models[:, start:stop]
+        parts = vectors[a] + vectors[b], _MODEL_WEIGHT * (by_name[of_a] + by_name[of_b])
+        yield normalize(np.hstack(parts), copy=False)
+
+
+def _cosines(table: PhraseTable, texts: Ints) -> Iterator[Floats]:
+    for start, stop in pages(texts.shape[1], _ROWS_PER_PART):
+        a, b = (table.take(side).evenly_weighted for side in np.sort(texts[:, start:stop], axis=0))
+        yield np.asarray(a.multiply(b).sum(axis=1))
 
 
 def _places(sides: Sequence[Sequence[str]], known: Sequence[str]) -> Ints:

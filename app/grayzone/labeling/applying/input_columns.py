@@ -6,7 +6,7 @@ from dataclasses import astuple, dataclass, replace
 from typing import NamedTuple, Self, TypeVar, Unpack
 
 from grayzone.errors import GrayzoneError
-from grayzone.labeling.model.portable import Models
+from grayzone.maps.sides import Models
 from grayzone.sources.choices import Choices, has_column
 from grayzone.sources.doubts import doubt_about_reading
 from grayzone.sources.pair_rows import pair_input

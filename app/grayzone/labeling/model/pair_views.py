@@ -5,25 +5,21 @@ from dataclasses import replace
 import numpy as np
 from scipy import sparse
 
-from grayzone.arrays import Floats, Ints, first_alike
-from grayzone.labeling.model.evidence import Evidence, read_prompts
+from grayzone.arrays import Floats, Ints
+from grayzone.labeling.model.evidence import Evidence
 from grayzone.labeling.model.views import View, prompt_views, response_views, same_prompt_view
-from grayzone.maps.sides import Pairs, Sides
-from grayzone.maps.vocabulary import Vocabulary
+from grayzone.maps.half_vectors import taken
+from grayzone.maps.phrase_table import PhraseTable
+from grayzone.maps.sides import Sides
 
-_ROWS_PER_PART = 10_000
 _LIKENESS_BANDS = np.linspace(0, 1, 6)
 
 
-def pair_evidence(pairs: Pairs, sides: Sides, prompt_vocabulary: Vocabulary | None = None) -> Evidence:
+def pair_evidence(sides: Sides, prompts: tuple[PhraseTable, Ints]) -> Evidence:
     """Return evidence whose `differences` tell which side wins, and whose `views` tell whether one does."""
-    prompt_phrases, prompt_of_row = read_prompts(pairs.prompts, prompt_vocabulary)
-    keys = np.column_stack([prompt_of_row, *np.sort(sides.texts, axis=0), *np.sort(sides.models, axis=0)])
-    # Bare votes have no text, and are not identical for that.
-    has_text = sides.table.lengths[sides.texts].sum(axis=0)
-    alike = first_alike([str(key) if has else "" for key, has in zip(keys.tolist(), has_text, strict=True)])
-    first_rows, point_of_row = np.unique(alike, return_inverse=True)
-    behavior = sides.behavior(first_rows)
+    prompt_phrases, prompt_of_row = prompts
+    first_rows, point_of_row = np.unique(_first_identical(sides, prompt_of_row), return_inverse=True)
+    behavior = taken(sides.behavior, first_rows)
     views = {
         "behavior": View(behavior, point_of_row, 0.1, is_explored=True),
         "likeness": View(_likeness(sides, first_rows), point_of_row, 0.5),
@@ -43,6 +39,15 @@ def pair_evidence(pairs: Pairs, sides: Sides, prompt_vocabulary: Vocabulary | No
     )
 
 
+def _first_identical(sides: Sides, prompt_of_row: Ints) -> Ints:
+    """Return, for each pair, the first with its prompt, texts and models, whichever sides those are on."""
+    # Bare votes have no text, and are not identical for that.
+    codes = np.where(sides.table.lengths[sides.texts].any(axis=0), 0, 1 + np.arange(len(prompt_of_row)))
+    for key in (prompt_of_row, *np.sort(sides.texts, axis=0), *np.sort(sides.models, axis=0)):
+        _, firsts, codes = np.unique(codes * (key.max() + 1) + key, return_index=True, return_inverse=True)
+    return np.asarray(firsts[codes])
+
+
 def _a_less_b(view: View, texts: Ints) -> View:
     a, b = view.item_of_row[texts]
     return replace(view, item_of_row=a, less_item_of_row=b)
@@ -50,10 +55,6 @@ def _a_less_b(view: View, texts: Ints) -> View:
 
 def _likeness(sides: Sides, rows: Ints) -> Floats:
     """Return bands of the cosine between each pair's texts, and last whether they are one text."""
-    phrases, (a, b) = sides.table.evenly_weighted, np.sort(sides.texts[:, rows], axis=0)
-    parts = np.array_split(np.arange(len(rows)), len(rows) // _ROWS_PER_PART + 1)
-    cosines = np.vstack(
-        [np.asarray(phrases[a[part]].multiply(phrases[b[part]]).sum(axis=1)) for part in parts]
-    )
-    bands = np.exp(-(((cosines - _LIKENESS_BANDS) * 5) ** 2)) / 2
+    a, b = sides.texts[:, rows]
+    bands = np.exp(-(((sides.cosines[rows] - _LIKENESS_BANDS) * 5) ** 2)) / 2
     return np.column_stack([bands, (a == b) & (sides.table.lengths[a] > 0)]).astype(np.float32)

@@ -26,6 +26,7 @@ from grayzone.maps.behavior import BehaviorSpace, ConductSpace
 from grayzone.maps.graph import NEIGHBORS, nearest_among
 from grayzone.maps.passages import Passages
 from grayzone.maps.phrase_table import PhraseTable
+from grayzone.maps.sides import Models
 from grayzone.maps.vocabulary import Vocabulary
 from grayzone.store.kinds import CLASSES, Tags
 from grayzone.store.points import Transcript
@@ -38,9 +39,6 @@ _STRANGEST_SHARE = 0.01
 _MOST_STOCK_LANDMARKS = 200
 # A crowd is counted in a sample of this many new rows, so in a long log it takes a share of them.
 _MOST_COMPARED = 2000
-
-# The models that gave each pair's A, and its B.
-Models = tuple[Sequence[str], Sequence[str]] | None
 
 
 class PortableAids(NamedTuple):

@@ -7,14 +7,15 @@ from typing import Self
 import numpy as np
 
 from grayzone.arrays import Floats
+from grayzone.labeling.model.evidence import read_prompts
 from grayzone.labeling.model.linear import Linear
 from grayzone.labeling.model.pair_views import pair_evidence
-from grayzone.labeling.model.portable import Models, Novelty, Reader
+from grayzone.labeling.model.portable import Novelty, Reader
 from grayzone.labeling.model.ratings import ratings_of, unrated
 from grayzone.labeling.model.scales import Scale
 from grayzone.labeling.model.value_prediction import ValueModel, ValuePrediction, outputs_of
 from grayzone.labeling.model.views import View
-from grayzone.maps.sides import Pairs, Sides
+from grayzone.maps.sides import Models, Pairs, Sides
 from grayzone.store.kinds import Pair, QuestionKind
 from grayzone.store.points import Transcript
 
@@ -65,7 +66,7 @@ class PortableValues:
     def _read_pairs(self, pairs: Pairs) -> tuple[dict[str, View], dict[str, View], Novelty]:
         reader = self.reader
         sides = Sides.read(pairs, reader.vocabulary, reader.space, self.model_names)
-        evidence = pair_evidence(pairs, sides, reader.prompt_vocabulary)
+        evidence = pair_evidence(sides, read_prompts(pairs.prompts, reader.prompt_vocabulary))
         _, is_far, is_crowded = reader.novelty(
             evidence.behavior[:], np.zeros(len(evidence.behavior), dtype=bool)
         )

@@ -14,7 +14,7 @@ from grayzone.arguments import checked
 from grayzone.arrays import Floats, Ints
 from grayzone.errors import GrayzoneError
 from grayzone.labeling.model.comparison import compare
-from grayzone.labeling.model.evidence import Evidence, evidence_of_transcripts
+from grayzone.labeling.model.evidence import Evidence, evidence_of_transcripts, read_prompts
 from grayzone.labeling.model.pair_views import pair_evidence
 from grayzone.labeling.model.ratings import read_grader, read_reference
 from grayzone.labeling.model.signals import Signal
@@ -278,7 +278,7 @@ def _evidence(cases: Sequence[Case], kind: QuestionKind, aids: Aids, topics: Flo
         pairs = Pairs.of_transcripts(
             transcripts, ([x.models[0] for x in cases], [x.models[1] for x in cases])
         )
-        plain = pair_evidence(pairs, Sides.read(pairs))
+        plain = pair_evidence(Sides.read(pairs), read_prompts(pairs.prompts))
         compared = read_reference(column, pairs.texts, references) if column else None
     else:
         plain = evidence_of_transcripts(transcripts)
