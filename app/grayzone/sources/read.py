@@ -1,5 +1,6 @@
 """Reading files, folders and DataFrames into rows of responses."""
 
+import gc
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -236,11 +237,17 @@ def _read(
 
 @contextmanager
 def _reading(path: Path) -> Iterator[None]:
+    # The collector would go through the growing heap of records again and again, for a third of the time.
+    was_collecting = gc.isenabled()
+    gc.disable()
     try:
         with memory_errors(path):
             yield
     except RecursionError as error:
         raise too_deep(path) from error
+    finally:
+        if was_collecting:
+            gc.enable()
 
 
 def _table_of(file: OpenedFile, asked: Roles, pointers: Sequence[Pointer | None], as_pairs: bool) -> Table:
