@@ -78,7 +78,7 @@ def find_news(
     replies, regions = growths(new, before)
     return replace(
         news,
-        values=new_values(responses, scores.database, new, starts),
+        values=new_values(responses, scores.database, rows, starts),
         trend_by=_period(responses, new) or FILE_COLUMN,
         stock_replies=replies,
         regions=regions,

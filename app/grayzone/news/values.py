@@ -1,7 +1,7 @@
 """The values that a column has for the first time, such as an LLM's name."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -13,9 +13,9 @@ from grayzone.sources.names import is_llm_column
 from grayzone.store.cache import ArrayCache
 from grayzone.store.database import Database
 from grayzone.store.readings.reading import ColumnKind, Reading
-from grayzone.store.response import Response
 from grayzone.store.responses import Responses
 from grayzone.store.samples import SAMPLE_COLUMN, SAMPLED_FROM_COLUMN
+from grayzone.store.texts import pages
 from grayzone.store.turns import CONVERSATION_COLUMN
 from grayzone.strings import counted, digest
 
@@ -35,12 +35,10 @@ class NewValue:
         return f"New {self.column}: {self.value}, in {counted(self.count, 'row')}."
 
 
-def new_values(
-    responses: Responses, database: Database, new: Sequence[Response], starts: Sequence[int]
-) -> list[NewValue]:
+def new_values(responses: Responses, database: Database, new: range, starts: Sequence[int]) -> list[NewValue]:
     """Return the values that no row before `new` has, LLMs first. Earlier additions began at `starts`."""
     known: defaultdict[str, set[int]] = defaultdict(set)
-    for start, stop in pairwise([*starts, new[0].row]):
+    for start, stop in pairwise([*starts, new.start]):
         for column, digests in _digests(responses, database, range(start, stop)).items():
             known[column].update(digests)
     found = []
@@ -69,22 +67,26 @@ def _digests(responses: Responses, database: Database, rows: range) -> dict[str,
     name, recipe = f"values from {rows.start}", f"{rows.stop} {digest(str(shapes))}"
     digests: dict[str, list[int]] | None = cache.load_json(name, recipe)
     if digests is None:
-        found = _rows_by_value(responses, responses.at(np.array(rows)))
+        found = _rows_by_value(responses, rows)
         digests = {column: list(map(digest, values)) for column, values in found.items()}
         with suppress(GrayzoneError):  # A read-only project has its news all the same.
             cache.store_json(name, recipe, digests)
     return digests
 
 
-def _rows_by_value(responses: Responses, rows: Iterable[Response]) -> dict[str, dict[str, list[int]]]:
+def _rows_by_value(responses: Responses, rows: range) -> dict[str, dict[str, list[int]]]:
     """Return the rows that have each value, for the columns that have few values."""
     found: defaultdict[str, defaultdict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
     columns = {key: list(_columns(responses, key)) for key in responses.files}
-    for row in rows:
-        for column, name in columns[responses.file_of_row[row.row]]:
-            values, value = found[name], row.cells[column].strip()[:_LONGEST_VALUE]
-            if value and len(values) <= _MOST_VALUES and values[value][-1:] != [row.row]:
-                values[value].append(row.row)
+    for start, stop in pages(len(rows)):
+        page = np.array(rows[start:stop])
+        cells, files = responses.cells_of(page), responses.file_of_row[page].tolist()
+        for at, row in enumerate(rows[start:stop]):
+            for column, name in columns[files[at]]:
+                if len(values := found[name]) > _MOST_VALUES:
+                    continue
+                if (value := cells[column][at].strip()[:_LONGEST_VALUE]) and values[value][-1:] != [row]:
+                    values[value].append(row)
     return {name: dict(values) for name, values in found.items() if 0 < len(values) <= _MOST_VALUES}
 
 

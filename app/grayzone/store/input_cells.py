@@ -1,9 +1,10 @@
 """Reading whole columns out of the cells that each row stores as one JSON list."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cache, cached_property
 from itertools import zip_longest
+from typing import Any
 
 from grayzone.arrays import Ints
 from grayzone.store.database import Database
@@ -11,6 +12,14 @@ from grayzone.store.source_files import SourceFile
 from grayzone.store.texts import Texts, pages
 
 _MOST_CELLS_SHARED = 50_000
+
+
+def decoded(stored: Sequence[str]) -> list[Any]:
+    """Return the value of each row's JSON. One call a page is several times faster than one a row."""
+    values: list[Any] = json.loads(f"[{','.join(stored)}]")
+    if len(values) != len(stored):
+        raise ValueError("a row's cells are not one value")
+    return values
 
 
 class InputCells:
@@ -53,10 +62,7 @@ class InputCells:
         sql = "SELECT cells FROM responses WHERE row >= ? AND row < ? ORDER BY row"
         with self._database.reading_content():
             for page in pages(len(self._file_of_row)):
-                # One call a page is several times faster than one a row.
-                stored = [cells for (cells,) in self._database.query(sql, *page)]
-                if len(rows := json.loads(f"[{','.join(stored)}]")) != len(stored):
-                    raise ValueError("a row's cells are not one list")
+                rows = decoded([cells for (cells,) in self._database.query(sql, *page)])
                 found = list(zip_longest(*rows, fillvalue=""))
                 for position, (cells, known) in enumerate(zip(by_position, shared, strict=True)):
                     own = found[position] if position < len(found) else [""] * len(rows)

@@ -6,7 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
-from itertools import chain, count, islice, pairwise
+from itertools import chain, count, groupby, islice, pairwise
+from operator import itemgetter
 from typing import overload
 
 import numpy as np
@@ -16,7 +17,7 @@ from grayzone.display import View, displayed, table_of
 from grayzone.errors import GrayzoneError
 from grayzone.store.cache import ArrayCache
 from grayzone.store.database import PAGE_ROWS, Database
-from grayzone.store.input_cells import InputCells
+from grayzone.store.input_cells import InputCells, decoded
 from grayzone.store.joins import JOINED_CELLS, Joins
 from grayzone.store.points import NO_TURNS, Transcript
 from grayzone.store.response import Response
@@ -234,12 +235,20 @@ class Responses(Sequence[Response]):
         """Return each input column at these rows. Unlike `column`, it keeps nothing in memory."""
         columns: dict[str, list[str]] = {name: [] for name in self.columns}
         for start, stop in pages(len(rows)):
-            page = rows[start:stop].tolist()
-            stored = self._database.query(_AT_ROWS, json.dumps(page))
-            with self._database.reading_content():
-                parsed = [self._named_cells(row, *each) for row, each in zip(page, stored, strict=True)]
-            for name, cells in columns.items():
-                cells += [each.get(name, "") for each in parsed]
+            page = rows[start:stop]
+            stored = self._database.query(_AT_ROWS, json.dumps(page.tolist()))
+            for key, run in groupby(zip(self.file_of_row[page].tolist(), stored, strict=True), itemgetter(0)):
+                texts, own, joined = zip(*(each for _, each in run), strict=True)
+                with self._database.reading_content():
+                    named = dict(zip(self.files[key].columns, zip(*decoded(own), strict=True), strict=True))
+                    later = decoded(joined) if self.joins.columns else []
+                for name, cells in columns.items():
+                    found = named.get(name, [""] * len(texts))
+                    if None in found:
+                        found = [text if x is None else x for text, x in zip(texts, found, strict=True)]
+                    if name in self.joins.columns:
+                        found = [over.get(name, x) for over, x in zip(later, found, strict=True)]
+                    cells += found
         return columns
 
     @property
