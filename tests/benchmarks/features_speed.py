@@ -176,6 +176,10 @@ def add_week(project):
     print(project.news())
 
 
+def trend(project):
+    print(repr(project.report(by=WEEK)))
+
+
 def display(project):
     for each in (project, project.find("model:a"), project.responses[0]):
         print(repr(each), getattr(each, "_repr_html_", str)())
@@ -198,7 +202,7 @@ JOBS = {
     "typed frame": (CLASSES, None, None, lambda p: p.to_frame(typed=True)),
     "regions": (CLASSES, Sitting.regions, None, None),
     "themes": (CLASSES, lambda w: w.press("notes", "notes"), "themes P", Project.themes),
-    "trend": (CLASSES, lambda w: w.rates(WEEK), f"report P --by {WEEK}", lambda p: repr(p.report(by=WEEK))),
+    "trend": (CLASSES, lambda w: w.rates(WEEK), f"report P --by {WEEK}", trend),
     "tags' refit": (TAGS, Sitting.label, None, refit),
     "tags' rates": (TAGS, lambda w: w.rates("model"), "report P --by model", lambda p: p.rates("model")),
     "scale's refit": (SCALE, Sitting.label, None, refit),
@@ -224,6 +228,7 @@ JOBS = {
         "add P logs/week.jsonl",
         add_week,
     ),
+    "the report after it": (CLASSES, lambda w: w.rates(WEEK), f"report P --by {WEEK}", trend),
     "import plain": (CLASSES, None, "import log.jsonl -o new.grayzone --overwrite", create("log.jsonl")),
     "import by pointing": (
         CLASSES,
