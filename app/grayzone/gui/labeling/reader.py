@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtCore import QEvent, QSize, Qt, Signal
 from PySide6.QtGui import QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QBoxLayout, QFrame, QSizePolicy, QWidget
 
@@ -21,7 +21,7 @@ from grayzone.gui.labeling.tag_buttons import TagButtons
 from grayzone.gui.labeling.transcript import Transcript
 from grayzone.gui.session import Session
 from grayzone.gui.widgets import dialogs
-from grayzone.gui.widgets.parts import action_button, column, panel, row
+from grayzone.gui.widgets.parts import Scroller, action_button, column, row
 from grayzone.gui.window.actions import ANSWER_KEYS, ENTER, Actions
 from grayzone.project.project import handle_on
 from grayzone.store.kinds import Tags
@@ -61,6 +61,27 @@ class Side(QFrame):
         return self.view.pane
 
 
+class _Aside(Scroller):
+    """What stands beside the transcript. It scrolls rather than push the window past the screen's edge."""
+
+    def hide_if_empty(self) -> None:
+        content = self.widget()
+        assert content is not None
+        parts = content.findChildren(QWidget, options=Qt.FindChildOption.FindDirectChildrenOnly)
+        self.setVisible(any(part.isVisibleTo(content) for part in parts))
+
+    def sizeHint(self) -> QSize:
+        content = self.widget()
+        assert content is not None
+        wanted = content.sizeHint().expandedTo(content.minimumSizeHint())
+        return QSize(wanted.width(), max(wanted.height(), content.heightForWidth(self.width())))
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.LayoutRequest, QEvent.Type.Resize):
+            self.updateGeometry()
+        return super().viewportEvent(event)
+
+
 class Reader(QWidget):
     """A transcript for each cursor, side by side, over one answer widget and one note.
 
@@ -95,7 +116,8 @@ class Reader(QWidget):
         # Under the transcript, the reference would lie far below a short answer.
         self._references = PinnedText("Reference", 3), PinnedText("Reference", 14)
         self.above, self.beside, self.below = (column(spacing=5) for _ in range(3))
-        self._aside = panel(column(self._references[1], (self.beside, 1), spacing=5))
+        self._aside = _Aside()
+        self._aside.show_layout(column(self._references[1], (self.beside, 1), spacing=5))
         self.beside.addStretch(0)
         texts = column(self._references[0], (row(*((side, 1) for side in self.sides), spacing=4), 1))
         self._middle = column((texts, 7), self._aside)
@@ -237,5 +259,4 @@ class Reader(QWidget):
         for part in (self.tags, self.tags.foot):
             part.setVisible(has_tags)
         self._offer_keys()
-        parts = self._aside.findChildren(QWidget, options=Qt.FindChildOption.FindDirectChildrenOnly)
-        self._aside.setVisible(any(part.isVisibleTo(self._aside) for part in parts))
+        self._aside.hide_if_empty()

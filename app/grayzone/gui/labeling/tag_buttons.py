@@ -12,7 +12,7 @@ from grayzone.gui.labeling.answer_widget import AnswerWidget
 from grayzone.gui.labeling.choices import choices_for
 from grayzone.gui.session import Session
 from grayzone.gui.widgets import dialogs, theme
-from grayzone.gui.widgets.parts import button, column, panel, row
+from grayzone.gui.widgets.parts import button, panel, row
 from grayzone.gui.widgets.text import ElidedLabel, one_line, plain_caption, plain_tooltip
 from grayzone.gui.window.actions import ENTER, NEW_TAG
 from grayzone.project import Project
@@ -103,13 +103,15 @@ class TagButtons(AnswerWidget):
         self._project: Project | None = None  # It stays on the question of those marks.
         self._grid, self._abreast = QGridLayout(), 0
         self._grid.setSpacing(2)
+        self._grid.setContentsMargins(0, 0, 0, 0)
+        self._grid.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.hint = ElidedLabel(role="muted")
         self.add_button = button("New tag…", partial(self.press, NEW_TAG))
         self.add_button.setToolTip(f"Add a tag, or give one by its name  {NEW_TAG}")
         self.enter_button = button("", partial(self.press, ENTER), "primary")
         self.foot = panel(row((self.hint, 1), self.add_button, self.enter_button, spacing=4))
         self.add_button.setVisible(may_add)
-        self.show_layout(column(self._grid))
+        self.show_layout(self._grid)
 
     @property
     def captions(self) -> dict[str, str]:
