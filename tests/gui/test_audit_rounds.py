@@ -6,6 +6,7 @@ import threading
 import pytest
 
 from grayzone import Project
+from grayzone.estimating.units import PERCENT, Unit
 from grayzone.gui.grading.rubric.page import RubricPage
 from grayzone.gui.widgets import dialogs
 from grayzone.project.audits import Auditing
@@ -69,9 +70,13 @@ def audit(demo):
 def test_one_button_leads_to_rates_within_the_margin(audit):
     margins = []
     while audit.session.blind:
-        before = re.findall(r"margin is ±([\d.]+)", said(audit))
+        before, end = re.findall(r"margin \w+ ±([\d.]+)", said(audit)), len(drawn(audit))
+        assert int(re.search(r"About (\d+) more", said(audit))[1]) % ROUND == 0
         read(audit, ROUND - 1)
-        assert re.findall(r"margin is ±([\d.]+)", said(audit)) == before
+        measured = re.findall(
+            rf"was ±([\d.]+) points at (\d+) read, and is checked again at {end}", said(audit)
+        )
+        assert [margin for margin, at in measured if int(at) <= end - ROUND] == before
         assert "%" not in said(audit) and re.search(r"About \d+ more rows? to reach ±5", said(audit))
         margins += map(float, before)
         read(audit)
@@ -239,3 +244,17 @@ def test_the_status_line_counts_labels_that_are_to_be_read_again(audit):
         project.add_guidance("Be strict.")
     audit.settle()
     assert audit.workspace.tally.text().endswith("· 22 labeled")
+
+
+def test_the_forecast_counts_whole_rounds(audit):
+    auditor = Auditing.of(audit.session.project).auditor(None, None)
+    assert f"About {auditor.rows_left(0.05)} more rows" in said(audit)
+    read(audit, ROUND)
+    auditor = Auditing.of(audit.session.project).auditor(None, None)
+    near = auditor.margin * 0.99
+    assert (auditor.rows_left(near), auditor.rows_left(near, 15), auditor.rows_left(0.9)) == (ROUND, 15, 0)
+
+
+def test_a_margin_short_of_its_goal_is_not_written_as_the_goal():
+    assert [Unit().margin(each) for each in (0.2, 0.203)] == ["±0.2", "±0.21"]
+    assert [PERCENT.margin(each, bare=True) for each in (0.07, 0.1004)] == ["±7", "±10.1"]

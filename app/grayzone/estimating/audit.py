@@ -44,17 +44,23 @@ class Auditor:
     def is_sharp(self, margin: float | None) -> bool:
         return margin is not None and self.margin is not None and self.margin <= margin
 
-    def rows_left(self, margin: float) -> int | None:
-        """Return about how many more rows a margin needs, or None if nothing can be said yet."""
+    def rows_left(self, margin: float, waiting: int = 0) -> int | None:
+        """Return about how many more rows a margin takes, or None if nothing can be said yet.
+
+        An audit ends only between rounds, so these are the rows that are `waiting` and then whole rounds.
+        """
         if (forecast := self._forecast) is None:
             return None
+        if self.is_sharp(margin):
+            return waiting
         needed = forecast.needed(margin).sum()
         if self._leagues and self.margin is not None:
             # A leaderboard's variance falls as 1/drawn - 1/all does.
             drawn, unread = forecast.drawn.sum().clip(1), forecast.unread.sum()
             ratio = (margin / max(self.margin, margin)) ** 2
             needed = max(needed, (drawn + unread) / (1 + ratio * unread / drawn) - drawn)
-        return ceil(float(needed))
+        rounds = ceil((max(float(needed), 1) - waiting) / ROUND_ROWS)
+        return min(waiting + max(rounds, 0) * ROUND_ROWS, int(forecast.unread.sum()))
 
     def next_round(
         self, count: int, random: np.random.Generator, waiting: Ints, margin: float | None = None

@@ -53,7 +53,9 @@ class Unit(NamedTuple):
         return f"about {self.coarse.number(value)}, a guess"
 
     def margin(self, margin: float, *, bare: bool = False) -> str:
-        return f"±{round(margin * self.factor, self.decimals):g}{'' if bare else self.points}"
+        """Return a margin, rounded up so that one which is not yet at its goal does not look so."""
+        ticks = 10**self.decimals
+        return f"±{ceil(round(margin * self.factor * ticks, 6)) / ticks:g}{'' if bare else self.points}"
 
     def _written(self, value: float, spec: str) -> str:
         size = f"{abs(round(value * self.factor, 9)):{spec}}"

@@ -1,12 +1,14 @@
 """An audit as the window serves it: round after round, each drawn while the one before is being read."""
 
 from collections.abc import Callable, Sequence
+from copy import copy
 from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple
 
 from PySide6.QtCore import QObject, Signal
 
+from grayzone.arrays import Bools
 from grayzone.errors import GrayzoneError
 from grayzone.estimating.units import unit_of
 from grayzone.gui.labeling.navigator import Navigator
@@ -34,7 +36,7 @@ class _Outlook(NamedTuple):
     store: Callable[[], object] | None
     is_newest: bool
     is_outdated: bool
-    read: int
+    read: Bools
     version: object
     drifts: list[str]
 
@@ -236,7 +238,7 @@ class AuditRun(QObject):
 
     def _look(self, audit: _ServedAudit, take: Callable[[_Outlook], None], *, newest: bool = False) -> None:
         request, latest = self._request, None if newest else self._session.predicted()
-        work = partial(_outlook, audit.auditing, audit.by, audit.rows, audit.margin, latest)
+        work = partial(_outlook, copy(audit), latest)
 
         def pause() -> None:
             if self._served():
@@ -282,34 +284,37 @@ class AuditRun(QObject):
 
     def _progress(self, audit: _ServedAudit) -> str:
         shown, answers = audit.shown, self._session.answers
-        said = f"Audit: {len(answers.read_among(audit.drawn).difference(audit.outdated)):,} read."
+        read, waiting = answers.read_among(audit.drawn) - audit.outdated, len(audit.worklist.waiting())
+        said = f"Audit: {len(read):,} read."
         if lacking := int(answers.partly_read[audit.drawn].sum()):
             said += f" {lacking:,} to read again for new tags."
         if self._navigator.is_held:
             return f"{said} Checking the margin…"
         goal = audit.margin
         if shown is not None and shown.margin is not None:
-            said += f" The margin is {self._written(shown.margin)}."
-        if goal is None or shown is None or shown.rows_left is None or audit.outdated:
+            margin, then = self._written(shown.margin), int(shown.read[list(read)].sum())
+            measured = f"is {margin}" if then == len(read) else f"was {margin} at {then:,} read"
+            said += f" The margin {measured}, and is checked again at {len(read) + waiting:,}."
+        is_within = shown is not None and shown.margin is not None and shown.margin <= (goal or 0)
+        if goal is None or shown is None or shown.rows_left is None or audit.outdated or is_within:
             return f"{said} It ends at {self._written(goal)}." if goal else said
-        left = max(shown.rows_left - (int(answers.read.sum()) - shown.read), len(audit.worklist.waiting()))
+        left = max(shown.rows_left - int(answers.read.sum() - shown.read.sum()), waiting)
         aim = self._written(goal, bare=shown.margin is not None)
         return f"{said} About {counted(left, 'more row')} to reach {aim}."
 
 
-def _outlook(
-    auditing: Auditing, by: Sequence[str], rows: Subset, margin: float | None, latest: RowLabels | None
-) -> _Outlook:
+def _outlook(audit: _ServedAudit, latest: RowLabels | None) -> _Outlook:
     """Return the audit's outlook by the `latest` prediction. If that is None, fit the model first."""
+    auditing, by, rows, margin, drawn = audit.auditing, audit.by, audit.rows, audit.margin, audit.drawn
     auditor = auditing.auditor(by, rows, latest)
     answers, following = auditor.estimator.row_labels.answers, auditing.following_round(auditor, margin)
     return _Outlook(
         auditor.margin,
-        None if margin is None else auditor.rows_left(margin),
+        None if margin is None else auditor.rows_left(margin, len(drawn) - len(answers.read_among(drawn))),
         None if following is None else partial(auditing.add_round, auditor, by, margin, following),
         is_newest=latest is None,
         is_outdated=bool((auditor.estimator.audits.outdated & rows.mask).any()),
-        read=int(answers.read.sum()),
+        read=answers.read,
         version=answers.version,
         drifts=auditing.drifts() if latest is None and following is None else [],
     )
