@@ -1,9 +1,13 @@
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
 
 from grayzone import GrayzoneError, Project
+from grayzone.estimating.learning_curve import advice
 from grayzone.project.labels import Labels
+from grayzone.stats.intervals import Estimate
 from grayzone.subsets.subset import Subset
 
 
@@ -182,3 +186,14 @@ def test_repeating_each_prompt_does_not_narrow_an_interval_over_prompts(tmp_path
             rates = project.rates(over="prompts")
         widths.append(rates.high[0] - rates.low[0])
     assert widths[1] == pytest.approx(widths[0])
+
+
+def test_the_gain_of_more_labels_is_a_share_of_the_errors_and_not_all_of_them(tmp_path):
+    rows = pd.DataFrame({"response": [f"Reply {n} of {n % 7}" for n in range(400)]})
+    with Project.create(tmp_path / "p.grayzone", rows, question="yes/no: Odd?") as project:
+        for row in range(60):
+            project.label(row, ("yes", "no")[row % 2])
+        summary = project.report()
+        said = advice(summary.curve, summary.estimator, Estimate(0.95, 0.9, 1))
+    # The 100 most doubtful of 340 unread rows hold at least their share of the 5 points.
+    assert 5 * 100 / 340 <= float(re.search(r"add ([\d.]+) points", said)[1]) < 3

@@ -74,9 +74,7 @@ def advice(stages: list[Stage], estimator: Estimator, accuracy: Estimate | None)
         return (
             f"Keep labeling. A trend shows after about {_FEWEST_FOR_A_TREND} labels that are not all alike."
         )
-    gain, more = _likely_gain(row_labels, rows), min(100, int((rows & ~row_labels.given).sum()))
-    if accuracy:
-        gain = min(gain, 1 - accuracy.estimate)
+    gain, more = _likely_gain(row_labels, rows, accuracy), min(100, int((rows & ~row_labels.given).sum()))
     if isinstance(row_labels.answers.kind, Scale):
         verdict = (
             f"The next {more} labels should make {gain:.1%} more of the export’s ratings exactly right. "
@@ -98,10 +96,13 @@ def _confidence(row_labels: RowLabels) -> Floats:
     return np.asarray(np.prod([each.confidence for each in row_labels.parts.values()], axis=0))
 
 
-def _likely_gain(row_labels: RowLabels, rows: Bools) -> float:
+def _likely_gain(row_labels: RowLabels, rows: Bools, accuracy: Estimate | None) -> float:
     """Return the errors that the model expects among its 100 most doubtful rows, as a share of `rows`.
 
     What those labels teach about other rows comes on top, but the queue also spends turns on exploring.
+    If an audit found fewer errors than the model expects, those rows are taken to hold their share of these.
     """
     risks = np.sort(1 - _confidence(row_labels)[rows & ~row_labels.given])
-    return float(risks[-100:].sum() / rows.sum())
+    expected = risks.sum() / rows.sum()
+    errors = min(expected, 1 - accuracy.estimate) if accuracy else expected
+    return float(errors * risks[-100:].sum() / max(risks.sum(), 1e-12))
