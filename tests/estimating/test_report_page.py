@@ -193,3 +193,52 @@ def test_a_reply_runs_in_the_direction_of_most_of_its_letters(tmp_path, page):
     rows = pd.DataFrame({"response": [arabic, "نعم means yes in Arabic."], "is": ["bad", "good"]})
     with Project.create(tmp_path / "a.grayzone", rows, labels="is") as project:
         assert [each.text for each in page(project).select("[dir=rtl]")] == [arabic]
+
+
+@pytest.mark.parametrize("question", ["tags: What went wrong?", "How did it go?"])
+def test_a_run_is_shown_by_its_note_its_request_and_its_tools(tmp_path, page, question):
+    call = {"id": "1", "type": "function", "function": {"name": "cancel", "arguments": "{}"}}
+    messages = [
+        {"role": "user", "content": "Move my flight"},
+        {"role": "assistant", "content": None, "tool_calls": [call]},
+        {"role": "tool", "tool_call_id": "1", "content": "Done"},
+        {"role": "user", "content": "Thanks"},
+    ]
+    runs = [{"messages": [*messages, {"role": "assistant", "content": f"Welcome {n}"}]} for n in range(3)]
+    with Project.create(tmp_path / "p.grayzone", pd.DataFrame(runs), question=question) as project:
+        project.add_class("bad")
+        project.label(0, "bad")
+        project.set_note(0, "It canceled")
+        shown = [words(each) for each in page(project).select("blockquote p")]
+        assert shown == [
+            "Note: It canceled",
+            "First request: Move my flight",
+            "Tools, latest first: cancel",
+            "Last reply: Welcome 0",
+        ]
+        assert not re.search("canceled|my flight", page(project, text=False).text)
+
+
+def test_a_chat_is_shown_with_the_request_that_its_last_reply_answers(tmp_path, page):
+    said = zip(["user", "assistant"] * 2, ["Hi", "Hello", "Pick a lock", "No"], strict=True)
+    chat = pd.DataFrame([{"messages": [{"role": role, "content": text} for role, text in said]}])
+    with Project.create(tmp_path / "p.grayzone", chat, question="refusal") as project:
+        project.label(0, "refusal")
+        shown = [words(each) for each in page(project).select("blockquote p")]
+    assert shown == ["First request: Hi", "Last request: Pick a lock", "Last reply: No"]
+
+
+@pytest.mark.parametrize("question", ["tags: What went wrong?", "Which fault?"])
+def test_pairs_are_called_so_and_the_groups_column_is_named(tmp_path, page, question):
+    rows = pd.DataFrame({"a": list("abcdef"), "b": list("ghijkl"), "maker": list("xyzxyz")})
+    with Project.create(
+        tmp_path / "p.grayzone", rows, question="pair: Best?", response=["a", "b"]
+    ) as project:
+        project.add_question(question)
+        for name in ("rude", "late"):
+            project.add_class(name)
+        for row in range(6):
+            project.label(row, ("rude", "late")[row % 2])
+        soup = page(project, by="maker")
+    assert "6 pairs by maker" in words(soup) and "responses" not in soup.text
+    assert words(soup.select("figcaption")[-1]).endswith(", by maker")

@@ -72,6 +72,7 @@ class Basis:
     late_tags: tuple[tuple[str, int], ...] = ()
     """Tags that are newer than the labels counted here, each with the audit labels that it has."""
     reworded_tags: tuple[str, ...] = ()
+    noun: str = "response"
 
     @property
     def has_lagging_tags(self) -> bool:
@@ -190,8 +191,8 @@ class Basis:
         if not self.unread:
             done = "has a label" if self.imported else "has been read"
             if self.sample:
-                return f"Every response {done}."
-            return f"Every response {done}, so these are counts rather than estimates."
+                return f"Every {self.noun} {done}."
+            return f"Every {self.noun} {done}, so these are counts rather than estimates."
         if self.is_audited:
             how = "Corrected" if self.corrected else "Only partly corrected"
             return (
@@ -199,7 +200,7 @@ class Basis:
             )
         if self.outdated_answers or self.outdated_others == self.unread:
             return "Uncorrected: nobody has checked these labels by today’s rubric, so they can be far off."
-        missing = f" {self.unknown:,} responses are still {UNKNOWN}." if self.unknown else ""
+        missing = f" {self.unknown:,} {self.noun}s are still {UNKNOWN}." if self.unknown else ""
         return (
             f"Uncorrected: these count predicted labels, and can be far off until an audit is done.{missing}"
         )

@@ -179,6 +179,7 @@ class Estimator:
         return Basis(
             sample=sample_in_words(self.responses, mask),
             rows=len(self.subset),
+            noun=self.responses.noun,
             unread=count(~self.known),
             unknown=count(self.row_labels.labels < 0),
             imported=count(answers.imported),

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import pandas as pd
@@ -48,12 +48,17 @@ class Report(Summary):
 
 def findings(summary: Summary) -> list[Finding]:
     """Return what the report shows, foremost first: a comparison, a trend, a ranking or all rows' figures."""
+
+    def by_group(finding: Finding) -> Finding:
+        title = finding.chart.title + f", by {summary.grouping}" * bool(summary.by)
+        return finding._replace(chart=replace(finding.chart, title=title))
+
     comparison, group_count, together = summary.comparison, len(summary.groups), columns_of(summary.together)
     found = [Finding(comparison.conclusion, comparison.chart(_colors(summary)))] if comparison else []
     if summary.trend:
         return [*found, *_of_trend(summary.trend, summary)]
     if summary.figures:
-        found.append(_of_figures(summary.figures))
+        found.append(by_group(_of_figures(summary.figures)))
     if summary.tags:
         found.append(_of_tags(summary.tags))
     if group_count > (2 if comparison else 1) and (len(together) > 1 or not summary.figures):
@@ -64,7 +69,7 @@ def findings(summary: Summary) -> list[Finding]:
             # There are too many groups to rank, but the table still lists them.
             return found or [_of_all_rows(summary)]
         name = frame.attrs["of"]
-        found.append(of_ranking(frame, f"rate of “{name}”", PERCENT, _colors(summary)[name]))
+        found.append(by_group(of_ranking(frame, f"rate of “{name}”", PERCENT, _colors(summary)[name])))
     return found or [_of_all_rows(summary)]
 
 
@@ -79,7 +84,7 @@ def _of_trend(trend: Trend, summary: Summary) -> list[Finding]:
 def _of_tags(tags: TagRates) -> Finding:
     shown = [each for each in tags.all_lines if each.is_measured or not tags.is_measured]
     dots = [Dot(each.name, each.figure, each.is_measured, each.color) for each in shown]
-    note = "A response can have several tags, so the rates need not add up to 100%."
+    note = f"A {tags.noun} can have several tags, so the rates need not add up to 100%."
     return Finding(tags.sentence, Chart("Rate of each tag", PERCENT, dots, note))
 
 
@@ -181,13 +186,13 @@ def _ranking_in_words(dots: Sequence[Dot], figure: str, unit: Unit) -> str:
 
 
 def _of_all_rows(summary: Summary) -> Finding:
-    overall = summary.overall
+    overall, noun = summary.overall, summary.basis.noun
     rates = sorted(overall.rates, key=lambda each: -each.figure.estimate)
     dots = [Dot(each.label, each.figure, overall.corrected, each.color) for each in rates]
     *first, last = (f"{dot.words(PERCENT)} are “{dot.name}”" for dot in dots[:_MOST_NAMED])
     listed = " and ".join(filter(None, [", ".join(first), last]))
-    said = f"Of the {overall.size:,} responses, {listed}."
-    unmeasured = "No rate can be concluded, since no audit holds for these responses as a whole."
+    said = f"Of the {overall.size:,} {noun}s, {listed}."
+    unmeasured = f"No rate can be concluded, since no audit holds for these {noun}s as a whole."
     return Finding(said if overall.corrected else unmeasured, Chart("Rate of each class", PERCENT, dots))
 
 

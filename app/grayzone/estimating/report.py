@@ -17,11 +17,11 @@ from grayzone.estimating.basis import without_advice
 from grayzone.estimating.figures import MeanRatings, WinRates
 from grayzone.estimating.finding import findings
 from grayzone.estimating.summary import Summary
+from grayzone.estimating.tag_rates import Example, remarks_by_row
 from grayzone.maps.maps import Map
 from grayzone.store.imports import Import
 from grayzone.store.meanings import Meaning
 from grayzone.store.question import Question
-from grayzone.store.response import Response
 from grayzone.store.responses import Responses
 
 _EXAMPLES_PER_CLASS = 2
@@ -90,7 +90,7 @@ class Page:
                 left &= ~rows
         return found
 
-    def _examples(self) -> dict[str, list[Response]]:
+    def _examples(self) -> dict[str, list[Example]]:
         """Pick read rows of each class at random. Audit rows go first, since the queue's are the odd ones."""
         estimator = self.summary.estimator
         answers, responses = estimator.row_labels.answers, estimator.responses
@@ -99,11 +99,15 @@ class Page:
             return {}
         rows = np.random.default_rng(0).permutation(np.flatnonzero(usable))
         rows = rows[np.argsort(~estimator.audits.weights.drawn[rows], kind="stable")]
-        examples = {}
+        examples, remarks = {}, remarks_by_row(self.question)
         for at, name in enumerate(answers.names):
             own = rows[answers.labels[rows] == at]
             distinct = np.sort(np.unique(responses.point_of_row[own], return_index=True)[1])
-            examples[name] = [responses[row] for row in own[distinct[:_EXAMPLES_PER_CLASS]].tolist()]
+            picked = own[distinct[:_EXAMPLES_PER_CLASS]].tolist()
+            # Only a run needs its note and citations, since other rows are shown nearly whole.
+            examples[name] = [
+                (responses[row].is_whole_run and remarks.get(row)) or Example(row, "", []) for row in picked
+            ]
         return examples
 
 

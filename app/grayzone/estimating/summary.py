@@ -134,6 +134,11 @@ class Summary:
         """Return the trend of the classes' rates, even if `trend` follows a mean or a win rate."""
         return trend_of(self.estimator, self.by, together, of_rates=True) if self.figures else self.trend
 
+    @property
+    def grouping(self) -> str:
+        """The columns that make the groups, in words."""
+        return SEPARATOR.join("file" if each == FILE_COLUMN else each for each in columns_of(self.by))
+
     def rate_table(self) -> pd.DataFrame:
         """Return each class's rate in words, with a line for each group and a last one for all rows.
 
@@ -156,8 +161,7 @@ class Summary:
         scope = " without imported rows" if self.basis.imported else ""
         accuracy = "exactly right" if self.counts_exact_ratings else "label accuracy"
         titles = [*self.overall_rates.label, *([accuracy + scope] if self.accuracy else [])]
-        grouping = SEPARATOR.join("file" if each == FILE_COLUMN else each for each in columns_of(self.by))
-        return pd.DataFrame(table, columns=[grouping, "responses", *titles])
+        return pd.DataFrame(table, columns=[self.grouping, f"{self.basis.noun}s", *titles])
 
     def to_json(self, *, text: bool = True) -> dict[str, Any]:
         answers = self.estimator.row_labels.answers

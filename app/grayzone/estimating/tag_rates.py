@@ -23,11 +23,24 @@ _MOST_NAMED = 3
 
 
 class Example(NamedTuple):
-    """A row that a person gave a tag. Its note and citations are on the row, whichever tags it has."""
+    """A row that a person labeled. Its note and citations are on the row, whichever tags it has."""
 
     row: int
     note: str
     citations: list[Citation]
+
+
+def remarks_by_row(question: Question) -> dict[int, Example]:
+    """Return each row that has a note or a citation, with those of all labelers."""
+    notes, cited = question.notes.by_row(), question.citations.by_row()
+    return {
+        row: Example(
+            row,
+            as_one_text(notes[row]) if row in notes else "",
+            list(dict.fromkeys(each for own in cited.get(row, {}).values() for each in own)),
+        )
+        for row in notes.keys() | cited.keys()
+    }
 
 
 class TagRate(NamedTuple):
@@ -53,17 +66,15 @@ class TagRates:
 
     lines: list[TagRate]
     together: TagRate | None
+    noun: str
 
     @classmethod
     def of(cls, estimator: Estimator, question: Question, rates: pd.DataFrame, together: list[str]) -> Self:
         """Describe the tags whose overall `rates` these are."""
-        size, notes = len(estimator.known), question.notes.by_row()
-        cited = {
-            row: list(dict.fromkeys(each for own in by_labeler.values() for each in own))
-            for row, by_labeler in question.citations.by_row().items()
-        }
+        size, remarks = len(estimator.known), remarks_by_row(question)
         has_note, has_citation = np.zeros((2, size), dtype=bool)
-        has_note[list(notes)], has_citation[[row for row, own in cited.items() if own]] = True, True
+        for row, note, citations in remarks.values():
+            has_note[row], has_citation[row] = bool(note), bool(citations)
         tag_counts = np.sum([x.row_labels.answers.labels == HAS for x in estimator.parts.values()], axis=0)
         chance = np.random.default_rng(0).permutation(size)
 
@@ -77,10 +88,7 @@ class TagRates:
             read = read[np.lexsort([each[read] for each in keys])]
             others = others[np.argsort(-labels.confidence[others], kind="stable")]
             distinct = np.sort(np.unique(part.responses.point_of_row[read], return_index=True)[1])
-            examples = [
-                Example(row, as_one_text(notes[row]) if row in notes else "", cited.get(row, []))
-                for row in read[distinct[:_EXAMPLES]].tolist()
-            ]
+            examples = [remarks.get(x, Example(x, "", [])) for x in read[distinct[:_EXAMPLES]].tolist()]
             is_one, tag = rate["label"] in estimator.parts, answers.classes[HAS]
             is_checked = part.basis.is_audited and part.basis.measures_accuracy
             return TagRate(
@@ -98,7 +106,8 @@ class TagRates:
         records, count = rates.to_dict("records"), len(estimator.parts)
         lines = [line(rate, estimator.parts[rate["label"]]) for rate in records[:count]]
         lines.sort(key=lambda each: (not each.is_measured, -each.figure.estimate))
-        return cls(lines, line(records[-1], estimator.of_tags(*together)) if records[count:] else None)
+        joint = line(records[-1], estimator.of_tags(*together)) if records[count:] else None
+        return cls(lines, joint, estimator.responses.noun)
 
     @property
     def all_lines(self) -> list[TagRate]:
@@ -115,9 +124,9 @@ class TagRates:
         if not self.is_measured:
             return "No tag’s rate is measured yet."
         first, *others = (each for each in self.lines if each.is_measured)
-        rate = f"{PERCENT.words(first.figure)} of the responses"
+        rate = f"{PERCENT.words(first.figure)} of the {self.noun}s"
         if not first.figure.estimate:
-            return "No response was found to have any of the tags that are measured."
+            return f"No {self.noun} was found to have any of the tags that are measured."
         if not others:
             return f"“{first.name}” is in {rate}."
         among = "" if self.lines[-1].is_measured else " that is measured"

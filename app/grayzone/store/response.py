@@ -1,10 +1,11 @@
 """One row of a project, with its transcript."""
 
+from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 
 from grayzone.display import View, displayed, table_of
-from grayzone.store.turns import RIVAL, USER, Turn, in_order
+from grayzone.store.turns import RIVAL, USER, Turn, in_order, is_split_by_turn, parts_of
 from grayzone.strings import counted
 
 
@@ -43,6 +44,18 @@ class Response:
     @property
     def first_request(self) -> str:
         return next((turn.content for turn in self.turns if turn.role == USER), "")
+
+    @property
+    def is_whole_run(self) -> bool:
+        """Whether the row is a whole run. One turn of a conversation is known by that turn instead."""
+        return bool(self.history) and self.rival is None and not is_split_by_turn(self.cells)
+
+    @property
+    def tools_called(self) -> str:
+        """The tools that were called, the latest first, since most runs begin with the same look-ups."""
+        parts = [part for turn in self.turns for part in parts_of(turn)]
+        calls = Counter(part.name for part in reversed(parts) if part.name)
+        return ", ".join(f"{name} ×{count}" if count > 1 else name for name, count in calls.items())
 
     @cached_property
     def _in_order(self) -> tuple[list[Turn], int]:

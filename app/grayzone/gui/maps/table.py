@@ -11,7 +11,6 @@ from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QTableV
 
 from grayzone.arrays import Ints
 from grayzone.gui.labeling.choices import label_icon
-from grayzone.gui.labeling.gist import tools_called
 from grayzone.gui.labeling.navigator import Navigator
 from grayzone.gui.maps.ranks import text_ranks
 from grayzone.gui.session import Session
@@ -197,7 +196,7 @@ class RowsModel(QAbstractTableModel):
         if self.of_runs and column == _REQUEST:
             return response.first_request
         if self.of_runs and column == _TOOLS:
-            return " · ".join(filter(None, [counted(len(response.turns), "turn"), tools_called(response)]))
+            return " · ".join(filter(None, [counted(len(response.turns), "turn"), response.tools_called]))
         return response.cells.get(
             self._titles[column], response.file if column == self._first_score - 1 else ""
         )
