@@ -7,6 +7,7 @@ from PySide6.QtCore import QPoint
 from grayzone import Project
 from grayzone.gui.labeling.worklist import Worklist
 from grayzone.project.labels import Labels
+from grayzone.project.rubrics import Rubrics
 
 
 @pytest.fixture
@@ -103,3 +104,42 @@ def test_a_note_that_was_saved_as_it_was_typed_is_one_undo_step(sums):
         note.save()
     sums.press("Return", "Ctrl+Z")
     assert (note.toPlainText(), sums.session.answers.read.sum()) == ("", 1)
+
+
+def test_the_status_line_says_how_to_label_all_of_a_search(sums):
+    sums.press("Ctrl+F")
+    sums.type("Odd")
+    sums.settle()
+    sums.press("Return")
+    assert "Enter, Ctrl+A and a class key" in sums.workspace.message.text()
+    sums.press("Ctrl+A", "1")
+    assert sums.session.row_labels.given.nonzero()[0].tolist() == [1, 3, 5, 7, 9, 11]
+
+
+@pytest.mark.parametrize("kind", ["", "tags: ", "scale 0-10: "])
+def test_no_content_pushes_the_window_past_a_small_screen(app, tmp_path, kind):
+    long, word = "A line that goes on. " * 9, "W" * 70
+    rows = pd.DataFrame({"prompt": long, "response": [f"{long}{n}" for n in range(30)], "gold": "A\n" * 40})
+    rows[word] = [word + "xy"[n % 2] for n in range(30)]
+    path, names = tmp_path / f"{word}.grayzone", [f"{n} {word}" for n in range(9)]
+    with Project.create(path, rows, question=kind + long, reference="gold", response="response") as project:
+        for name in () if "scale" in kind else names:
+            project.add_class(name, definition=long)
+        answers = [1, 5, 9] if "scale" in kind else names
+        for row in range(9):
+            project.label(row, answers[row % 3])
+        Rubrics.of(project).add_guidance("Look closely.\n" * 30)
+        Rubrics.of(project).pin_example(8)
+        with Project.open(theirs := project.team.hand_out(tmp_path / "b.grayzone", [0, 1], to=word)) as bob:
+            for row in (0, 1):
+                bob.label(row, answers[2])
+                bob.set_note(row, "Why\n" * 30)
+        project.import_colleague(theirs)
+    app.open(path)
+    app.tab.navigator.go_to(0)
+    app.tab.reader.examples.choice.setCurrentIndex(1)
+    for key in ("Ctrl+A", "W", "W", "Ctrl+2", "Ctrl+3", "Ctrl+4"):
+        app.press(key)
+        assert app.window.size().toTuple() == (1366, 768), key
+        # A title bar and a task bar need room too.
+        assert app.window.minimumSizeHint().height() <= 700, key

@@ -11,7 +11,7 @@ from grayzone.arrays import Bools, Ints
 from grayzone.errors import GrayzoneError
 from grayzone.gui.session import Session
 from grayzone.gui.widgets import dialogs
-from grayzone.gui.widgets.text import one_line
+from grayzone.gui.widgets.text import CTRL, one_line
 from grayzone.project.grader_views import GraderViews
 from grayzone.project.queries import Queries
 from grayzone.store.opinions import Opinion
@@ -255,7 +255,10 @@ class Scope(QObject):
                 self._put_in_force(query, chosen)
                 if chosen and (query.text or is_edit):
                     found = counted(len(self._subset), self._session.responses.noun)
-                    self._session.announced.emit(query.text and f"Found {found}. Esc clears the search.")
+                    keys = "Esc clears the search."
+                    if len(self._subset) > 1:
+                        keys = f"On the map, Enter, {CTRL}+A and a class key label them all. {keys}"
+                    self._session.announced.emit(query.text and f"Found {found}. {keys}")
 
         def refuse(error: GrayzoneError) -> None:
             if is_wanted():
