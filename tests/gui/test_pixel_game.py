@@ -155,3 +155,12 @@ def test_the_game_has_the_digit_keys_in_a_project_too(demo, monkeypatch):
 def test_the_window_side_imports_neither_torch_nor_numba():
     code = "import sys, grayzone.gui.window.workspace; print({'torch', 'numba', 'scipy'} & set(sys.modules))"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "set()\n"
+
+
+@pytest.mark.parametrize("other", [1, 2, 3])
+def test_the_keys_return_to_the_game_from_another_tab(app, game, other):
+    tabs = app.window.lone_debate
+    for at in (other, 0):
+        app.click(tabs.tabBar(), tabs.tabBar().tabRect(at).center())
+        app.wait(lambda: tabs.widget(other).focusProxy())
+    assert game.hasFocus()

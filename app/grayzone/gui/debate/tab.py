@@ -28,6 +28,13 @@ class DebateTab(QTabWidget):
         self.addTab(self.words, "In words")
         self.tabBar().setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setFocusProxy(self.game)
+        self.currentChanged.connect(self._give_keys)
+
+    def _give_keys(self) -> None:
+        """Give the keys to the page that is shown, unless they are going through the tabs."""
+        self.setFocusProxy(self.currentWidget())
+        if not self.tabBar().hasFocus():
+            self.setFocus()
 
     def shut(self) -> None:
         self.game.dealer.job.stop()
