@@ -124,3 +124,18 @@ def test_a_column_of_ratings_is_offered_a_scale(app, tmp_path):
     app.click(dialog.create_button)
     app.settle()
     assert [each.name for each in app.session.project.classes] == list("01234")
+
+
+def test_winners_are_proposed_only_to_a_question_that_they_answer(app, tmp_path):
+    (tmp_path / "a.csv").write_text("input,output_1,output_2,label\nQ,one,two,2\nR,three,four,1\n")
+    app.window.open_paths([tmp_path / "a.csv"])
+    dialog = shown(app)
+    box, picker = dialog.columns.role_boxes["labels"], dialog.asked.picker
+    for question in ("What went wrong?", "yes/no: Rude?", "scale 1-5: Good?"):
+        picker.setCurrentText(question)
+        assert box.currentText() == "(none)" and "from the labels" not in dialog.asked.classes.text()
+        picker.setCurrentText("pair: Better?")
+        assert box.currentText() == "label"
+    box.activated.emit(box.currentIndex())
+    picker.setCurrentText("What went wrong?")
+    assert box.currentText() == "label"

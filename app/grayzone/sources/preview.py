@@ -72,6 +72,8 @@ class Preview:
                 if all(map(winner_columns, pairs := read(paired))):
                     inputs, self.can_pair = pairs, True
         inputs = inputs if remembered else list(map(_with_likely_winners, inputs))
+        fresh = (given for given in inputs if given.pair and not (remembered or is_export(given.table)))
+        self._winners = [*dict.fromkeys(name for given in fresh for name in given.label_columns)]
         self.inputs: list[Input] = []
         self.unsure: set[int] = set()
         """The places of the files whose response column is only a suggestion, for the user to confirm."""
@@ -257,6 +259,8 @@ class Preview:
 
     def choose_column(self, role: str, name: str) -> None:
         """Give a column a role in every file that has it, and take it from any other role."""
+        if role == "labels" or name in self._winners:
+            self._winners = []
         for at, given in enumerate(self.inputs):
             if name != NO_COLUMN and name not in given.table.columns:
                 continue
@@ -280,11 +284,24 @@ class Preview:
 
     def choose_labelers(self, columns: Sequence[str]) -> None:
         """Choose a column of labels for each person. Each file takes those that it has."""
+        self._winners = []
         for at, given in enumerate(self.inputs):
             if own := [name for name in columns if name in given.table.columns]:
                 roles = replace(given.roles, labels=own[0])
                 chosen = replace(given, roles=roles, more_labels=tuple(own[1:]), question=None)
                 self.inputs[at] = chosen.choosing(labels=columns)
+
+    def propose_winners(self, is_wanted: bool) -> bool:
+        """Take or leave the pairs' winners as labels, unless the user chose. Return whether that is new."""
+        winners = self._winners
+        if not winners or is_wanted == any(given.label_columns for given in self.inputs):
+            return False
+        if is_wanted:
+            self.choose_labelers(winners)
+        else:
+            self.choose_column("labels", NO_COLUMN)
+        self._winners = winners
+        return True
 
     def stack(self, columns: list[str]) -> None:
         """Make a row of each cell of `columns`, in every file that has them all."""

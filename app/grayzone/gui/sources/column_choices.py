@@ -56,6 +56,7 @@ class ColumnChoices(QWidget):
         self.choices = GraderChoices()
         self.choices.given_by.currentIndexChanged.connect(self.changed)
         self.choices.reference.activated.connect(self.changed)
+        question.picker.currentTextChanged.connect(self._follow_question)
         self.preview, self.transcript = PreviewTable(), Transcript()
         # It scrolls, so that any number of remarks fit a small screen.
         self.remarks = named(QPlainTextEdit(readOnly=True, tabChangesFocus=True), "Remarks")
@@ -105,6 +106,7 @@ class ColumnChoices(QWidget):
         self.go_to(at)
         self.choices.show_files(files, suggest=suggest)
         self.changed.emit()
+        self._follow_question()
 
     def go_to(self, at: int) -> None:
         """Show the file at this place."""
@@ -160,6 +162,14 @@ class ColumnChoices(QWidget):
     def _choose_column(self, role: str, _index: int) -> None:
         assert self._files is not None
         self._files.choose_column(role, self.role_boxes[role].currentData())
+        self._show_change()
+
+    def _follow_question(self) -> None:
+        if self._files is not None and self._files.propose_winners(self._question.takes_winners):
+            self._show_change()
+
+    def _show_change(self) -> None:
+        assert self._files is not None
         self.choices.show_files(self._files, suggest=False)
         self.changed.emit()
         self._show_file()
@@ -193,6 +203,4 @@ class ColumnChoices(QWidget):
         advice = "Click each person’s column of labels. Where they differ, the row is disputed."
         if chosen := ask_columns(self, "Several label columns", advice, columns, given.label_columns):
             files.choose_labelers(chosen)
-            self.choices.show_files(files, suggest=False)
-            self.changed.emit()
-            self._show_file()
+            self._show_change()

@@ -34,6 +34,15 @@ class QuestionChoice(QWidget):
     def asks_of_pairs(self) -> bool:
         return not self._project and self.picker.question.lower().startswith("pair:")
 
+    @property
+    def takes_winners(self) -> bool:
+        """Whether a pair's winner could be an answer to the question."""
+        try:
+            kind = kind_and_title(question := self.picker.question)[0]
+            return self.asks_of_pairs or not (isinstance(kind, Tags) or first_classes(question))
+        except GrayzoneError:
+            return self.asks_of_pairs
+
     def follow(self, files: Preview, choices: GraderChoices) -> None:
         """Suggest a question for the files, and no preset whose classes would stand beside the labels'."""
         self._labeled = files.label_classes() if choices.takes_labels else []
