@@ -233,3 +233,14 @@ def test_a_note_like_no_other_stands_alone_and_keeps_its_name_when_reworded(note
     ThemeCalls.of(noted).save(board.renamed(theme_of(board, 20), "language"))
     noted.set_note(20, "replied in French")
     assert theme_of(board_of(noted), 20) == "language"
+
+
+def test_notes_that_only_share_who_was_there_are_called_mixed(with_column):
+    loose = [
+        "gave up instead of looking up the reservation from the user id",
+        "offered a compensation certificate that the user did not ask for",
+        "repeated itself for a long while, then told the user to contact a human",
+    ]
+    with with_column([*loose, "wrong price", "wrong price"]) as project:
+        board = ThemeCalls.of(project).grouped(ThemeCalls.of(project).ungrouped("why"), 2)
+    assert {each.name: each.recurs for each in board.named} == {"mixed: user": False, "wrong price": True}

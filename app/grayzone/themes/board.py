@@ -10,6 +10,8 @@ from grayzone.strings import counted, digest, spelling_key
 
 # The name under which the notes of dropped themes are kept. Later notes that are like them join them.
 NO_THEME = ""
+# This begins the name of a theme whose notes share no word that says what happened.
+MIXED = "mixed: "
 # After this many notes with nothing new, a theme that a fifth of the notes have is missed 1 time in 30.
 ENOUGH_WITHOUT_NEW = 15
 
@@ -31,6 +33,11 @@ class Theme:
     name: str
     notes: Sequence[int]
     definition: str = ""
+
+    @property
+    def recurs(self) -> bool:
+        """Whether several notes say the same thing."""
+        return len(self.notes) > 1 and not self.name.startswith(MIXED)
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from grayzone.arrays import Ints, fixed_sample
 from grayzone.maps.phrases import is_unspaced, join_tokens, tokens
+from grayzone.themes.board import MIXED
 from grayzone.themes.words import is_filler, is_word, stem
 
 _MOST_READ, _MOST_OTHERS_READ, _CHARACTERS_READ = 300, 1500, 600
@@ -13,6 +14,8 @@ _LONGEST_PHRASE, _LONGEST_NAME = 4, 48
 # Among more notes than this, one note's own words are too particular to stand for all.
 _MOST_NAMED_BY_A_NOTE = 12
 _DANGLING = ("no", "not", "too", "never", "without", "cannot")
+# Any note may speak of these, so they do not say what went wrong.
+_PARTIES = ("user", "customer", "assistant", "agent", "model", "llm", "response", "reply", "answer")
 
 _Stems = tuple[str, ...]
 
@@ -37,6 +40,8 @@ class Namer:
         if not phrases:
             start = typical[0][:_LONGEST_NAME]
             return _as_tag(start if start == typical[0] else start.rpartition(" ")[0] or start)
+        if set(map(stem, phrases)) <= set(map(stem, _PARTIES)):
+            return MIXED + phrases[0]
         while len(phrases) > 1 and len(" / ".join(phrases)) > _LONGEST_NAME:
             phrases.pop()
         return _as_tag(" / ".join(phrases)[:_LONGEST_NAME])

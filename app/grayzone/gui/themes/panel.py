@@ -254,7 +254,7 @@ class ThemesPanel(QWidget):
         """Say whether a line's theme is to be kept. By default it is, if it recurs and is no tag yet."""
         if not 0 < line <= len(self._themes) or (theme := self._themes[line - 1]).name == NO_THEME:
             return None
-        is_usual = len(theme.notes) > 1 and theme.name not in self._session.answers.names
+        is_usual = theme.recurs and theme.name not in self._session.answers.names
         return self._ticks.get(theme.name, is_usual)
 
     def _tick(self, line: int) -> None:
