@@ -2,12 +2,15 @@
 
 import pandas as pd
 import pytest
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QInputDialog, QLineEdit
 
 from grayzone import Project
 from grayzone.gui.labeling.class_editor import ClassEditor
 from grayzone.gui.labeling.question_picker import QuestionPicker
 from grayzone.gui.subsets.filter_button import ValuesMenu
-from grayzone.gui.widgets import dialogs
+from grayzone.gui.team.team_card import TeamCard
+from grayzone.gui.widgets import dialogs, theme
 from grayzone.project.labels import Labels
 
 ROWS = pd.DataFrame({"response": [f"Order {n} ships {'late' if n % 2 else 'today'}." for n in range(16)]})
@@ -238,3 +241,44 @@ def test_a_hand_out_takes_tags_but_no_new_ones(app, tmp_path):
     app.press("2", "Return", "Return")
     assert view.navigator.is_finished and not view.navigator.unlabeled()
     assert [view.session.answers.name_of(row) for row in (0, 1)] == ["late", "none"]
+
+
+@pytest.mark.parametrize("count", [1, 2, 3, 4, 6, 7, 12, 20])
+def test_a_hand_outs_tag_buttons_are_whole(app, tmp_path, count):
+    with Project.create(tmp_path / "p.grayzone", ROWS, question=QUESTION) as project:
+        for number in range(count):
+            project.add_class(f"tag {number}")
+        path = project.team.hand_out(tmp_path / "bob.grayzone", [0, 1], to="bob")
+    app.window.open_paths([path])
+    app.wait(lambda: app.window.hand_out and app.window.hand_out.isVisible())
+    for width in (1366, 900, 1366):
+        app.window.resize(width, 768)
+        app.qtbot.wait(20)
+        buttons = app.window.hand_out.reader.tags.buttons
+        assert [each.visibleRegion().boundingRect() for each in buttons] == [each.rect() for each in buttons]
+
+
+def test_the_field_for_a_new_tag_looks_like_one(opened):
+    app = opened()
+    dialog = QInputDialog(app.tab.reader.tags)
+    dialog.show()
+    field = dialog.findChild(QLineEdit)
+    middle = field.mapTo(dialog, field.rect().center())
+    assert dialog.grab().toImage().pixelColor(middle) == QColor(theme.colors().surface)
+
+
+def test_no_row_is_in_between_before_anything_is_predicted(opened):
+    row_labels = opened(tags=["rude"]).session.row_labels
+    assert (row_labels.labels < 0).all() and not row_labels.in_between.any()
+
+
+def test_the_team_card_opens_on_the_most_disputed_tag(opened, tmp_path):
+    app = opened(labels={0: ["rude"], 1: ["rude", "wrong"], 2: []})
+    path = app.session.project.team.hand_out(tmp_path / "bob.grayzone", [0, 1], to="bob")
+    with Project.open(path) as theirs:
+        for row in (0, 1):
+            theirs.label(row, ["rude"])
+    with app.session.editing() as project:
+        project.import_colleague(path)
+    app.press("Ctrl+2")
+    assert app.window.findChild(TeamCard).tag.currentData() == "wrong"

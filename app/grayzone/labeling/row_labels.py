@@ -126,9 +126,9 @@ class RowLabels:
     @cached_property
     def in_between(self) -> Bools:
         """Mark the predicted rows whose likeliest class is less than twice as likely as the next."""
-        return (
-            np.zeros_like(self.given) if self.prediction is None else self.prediction.is_narrow & ~self.given
-        )
+        if self.prediction is None:
+            return np.zeros_like(self.given)
+        return self.prediction.is_narrow & (self.prediction.best >= 0) & ~self.given
 
     def most_doubtful(self, count: int) -> list[int]:
         """Return unlabeled rows, the one that the model is least sure of first."""

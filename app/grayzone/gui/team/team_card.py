@@ -25,8 +25,9 @@ class TeamCard(QFrame):
         super().__init__()
         self.setProperty("role", "card")
         self._team: Overview | None = None
+        self._chosen: str | None = None
         self.tag = narrow_box("Tag whose agreement is shown")
-        self.tag.activated.connect(self._show_figures)
+        self.tag.activated.connect(self._choose)
         self.alpha = plain_label(role="strong", wrap=True)
         self.basis = plain_label(role="muted", wrap=True)
         self.kappas = KappaTable()
@@ -51,14 +52,18 @@ class TeamCard(QFrame):
             return
         self.show()
         self._team = team
-        fill_box(
-            self.tag, {tag: _caption(tag, own) for tag, own in team.tags.items()}, self.tag.currentData()
-        )
+        most_disputed = max(team.tags, key=lambda tag: team.tags[tag].disputes, default=None)
+        captions = {tag: _caption(tag, own) for tag, own in team.tags.items()}
+        fill_box(self.tag, captions, self._chosen if self._chosen in captions else most_disputed)
         self.tag.setVisible(bool(team.tags))
         self._show_figures()
         self.settle.setText(f"Settle {team.disputes:,}")
         self.settle.setToolTip(f"{counted(team.disputes, 'dispute')}, with {counted(team.ties, 'tie')}")
         self.settle.setVisible(bool(team.disputes))
+
+    def _choose(self) -> None:
+        self._chosen = self.tag.currentData()
+        self._show_figures()
 
     def _show_figures(self) -> None:
         assert self._team is not None
