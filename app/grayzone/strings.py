@@ -31,7 +31,7 @@ def counted(count: int, noun: str) -> str:
 
 def older_than_the_rubric(labels: int) -> str:
     """Return what a reader must know of a grader's figures, if some labels are outdated."""
-    return f"The figures count {counted(labels, 'label')} from before the rubric changed." if labels else ""
+    return f"The rubric changed after {labels:,} of the labels were given." if labels else ""
 
 
 def taken_on_trust(imported: int, agreed: int = 0) -> str:

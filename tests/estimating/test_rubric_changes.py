@@ -120,6 +120,6 @@ def test_a_grader_s_audit_figures_wait_for_every_outdated_answer(project, audite
     assert "the rubric changed after the audit" in " ".join(table.attrs["remarks"])
     project.report(tmp_path / "r.html")
     assert "errors are not measured, since the rubric" in (tmp_path / "r.html").read_text("utf-8")
-    assert "30 labels from before" in GraderViews.of(project).truth("gz_label", "refusal").trust
+    assert "after 30 of the labels" in GraderViews.of(project).truth("gz_label", "refusal").trust
     answer(project, audited[5:])
     assert project.graders.table().audit_n[0] == 30
