@@ -4,7 +4,7 @@ from grayzone.sources.logs.conversations import split_conversations
 from grayzone.sources.logs.indexed import gather_indexed
 from grayzone.sources.logs.message_lines import gather_messages
 from grayzone.sources.logs.tools import converted_by_tool
-from grayzone.sources.pointing.groups import join_events
+from grayzone.sources.pointing.groups import join_events, join_pieces
 from grayzone.sources.pointing.spans import only_llm_spans
 from grayzone.sources.pointing.transcripts import open_transcripts
 from grayzone.sources.pointing.turn_lists import open_turn_lists
@@ -36,6 +36,7 @@ def converted(table: Table, asked: Roles) -> Table:
 
 def _gathered(table: Table, asked: Roles) -> Table:
     """Return a table whose messages and events, in rows or in cells, are gathered into conversations."""
-    if (gathered := gather_messages(table, asked)) is not table:
+    whole = join_pieces(table)
+    if (gathered := gather_messages(whole, asked)) is not whole:
         return gathered
     return open_turn_lists(open_transcripts(join_events(table), asked), asked)

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from grayzone.errors import GrayzoneError, file_errors
-from grayzone.sources.checking.passages import passages_of
+from grayzone.sources.checking.passages import marks_a_user, passages_of
 from grayzone.sources.choices import Choices, has_column
 from grayzone.sources.conversion import converted
 from grayzone.sources.decoding import decode
@@ -231,8 +231,9 @@ def _read(
     with _reading(path):
         stamp, file = stamp_of(path), open_file(path, asked, encoding, unless_unicode)
         table = _table_of(file, asked, pointers, as_pairs)
-        passages = passages_of(file.content) if isinstance(file.content, str) else ()
-        return replace(table, sha256=file.sha256, stamp=stamp, passages=passages)
+        text = file.content if isinstance(file.content, str) else ""
+        table = replace(table, passages=passages_of(text), has_user=marks_a_user(text))
+        return replace(table, sha256=file.sha256, stamp=stamp)
 
 
 @contextmanager

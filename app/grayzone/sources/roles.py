@@ -276,6 +276,7 @@ def _usual_response(table: Table, columns: list[str]) -> str | None:
         return parent in _RESPONSE_NAMES or not _holds(table, column)
 
     fitting = [column for column in columns if _best_named([column], _RESPONSE_NAMES) and fits(column)]
+    fitting = [column for column in fitting if not fitting[1:] or not _is_in_the_prompt(table, column)]
     # What a grader was given as the `response` is still the LLM's.
     best = _best_named(fitting, _RESPONSE_NAMES) if fitting else _best_named(columns, ("inputs.response",))
     if best and _holds(table, best) == "numbers":
@@ -285,6 +286,15 @@ def _usual_response(table: Table, columns: list[str]) -> str | None:
         if are_counts or _best_named([column for column in fitting if not _holds(table, column)], rivals):
             return None
     return best
+
+
+def _is_in_the_prompt(table: Table, column: str) -> bool:
+    """Return whether a text comes before the prompt, and is one of the parts that it was made of."""
+    at = table.columns.index(column)
+    if not (prompt := _best_named(table.columns[at + 1 :], ("prompt",))) or not prose_length(table, column):
+        return False
+    own = table.columns.index(prompt)
+    return all(row[at].strip() in row[own] for row in sample_rows(table))
 
 
 def _likely_prompt(table: Table, columns: list[str]) -> str | None:

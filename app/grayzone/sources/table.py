@@ -46,6 +46,8 @@ class Table:
     """The paths by which the file was read, if it was."""
     passages: tuple[str, ...] = ()
     """Some of the prose in a file of JSON or YAML, which a reading must not mostly lose."""
+    has_user: bool = False
+    """Whether a file of JSON marks some message as the user's."""
 
     @property
     def is_as_written(self) -> bool:

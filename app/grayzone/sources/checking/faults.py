@@ -1,7 +1,7 @@
 """Choosing the checks that a reading must pass, and running them in order."""
 
 from grayzone.sources.checking import columns, structure
-from grayzone.sources.checking.passages import lost_prose
+from grayzone.sources.checking.passages import lost_prose, lost_user
 from grayzone.sources.checking.sample import Fault, Sample
 from grayzone.sources.roles import NO_COLUMN, Roles, guess_roles, is_export
 from grayzone.sources.table import FileKind, Table
@@ -26,4 +26,5 @@ def fault_of(table: Table, roles: Roles, *, is_pointed: bool = False) -> Fault |
             checks += [columns.rival_prompt] if roles.prompt is None else []
     if roles.prompt != NO_COLUMN:
         checks.append(columns.empty_prompts)
+        checks += [lost_user] if table.kind is FileKind.PLAIN and not is_pointed else []
     return next(filter(None, (check(sample) for check in checks)), None)

@@ -12,6 +12,11 @@ from grayzone.sources.pointing.lookups import JOINED
 _PASSAGE = re.compile(r"(?<= )[^\W\d_]+(?: [^\W\d_]+){2,5}|[\u0e00-\u0eff\u3040-\u9fff]{8}")
 _PLACES, _NARROWEST_PLACE, _WIDEST_PLACE, _FEWEST_PASSAGES = 48, 60, 400, 6
 _KEY = re.compile(r"\w+$")
+_USER_MARK = re.compile(
+    r"""(role|from|sender|speaker)\\*":\s*\\*"(user|human)\\*"|":\s*"(user|human)[._ -]?(message|prompt)""",
+    re.I,
+)
+_SEARCHED = 200_000
 
 
 def passages_of(text: str) -> tuple[str, ...]:
@@ -26,6 +31,17 @@ def _is_aside(text: str, at: int) -> bool:
     end = text.rfind('":', 0, at)
     key = _KEY.search(text[max(end - 40, 0) : max(end, 0)])
     return bool(key and words_in(key[0]) & (ASIDE_WORDS | SETTING_WORDS))
+
+
+def marks_a_user(text: str) -> bool:
+    return bool(_USER_MARK.search(text, 0, _SEARCHED))
+
+
+def lost_user(sample: Sample) -> Fault | None:
+    """Find that the file has the user's messages, and the rows that were made of it have none."""
+    if any(sample.prompts) or sample.table.is_as_written or not sample.table.has_user:
+        return None
+    return Fault("it has messages of the user, and its prompts would be empty")
 
 
 def lost_prose(sample: Sample) -> Fault | None:

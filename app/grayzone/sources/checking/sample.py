@@ -63,7 +63,8 @@ class Sample:
             beside = [other for cell, other in zip(cells, own, strict=True) if not cell]
             # A topic or a title comes again and again, and responses do not.
             is_varied = 2 * len(set(beside)) > len(beside)
-            if is_varied and words_in(name).isdisjoint(ASIDE_WORDS) and most(map(is_prose, beside)):
+            is_aside = words_in(name) & {*ASIDE_WORDS, *SETTING_WORDS, "title"}
+            if is_varied and not is_aside and most(map(is_prose, beside)):
                 return name
         return None
 

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from operator import ne
 from typing import Any
 
 from grayzone.sources.checking.sample import (
@@ -16,17 +17,20 @@ from grayzone.sources.checking.sample import (
     most,
 )
 from grayzone.sources.logs.turns import ROLES, is_message, speaker_of
-from grayzone.sources.names import names_an_llm, singular_words, words_in
+from grayzone.sources.names import is_identifier, names_an_llm, singular_words, words_in
 from grayzone.sources.pointing.groups import find_group
 from grayzone.sources.pointing.pointer import Pointer
-from grayzone.sources.pointing.speakers import KIND_WORDS, SPEAKER_WORDS, role_named
+from grayzone.sources.pointing.speakers import KIND_WORDS, PARTY_WORDS, SPEAKER_WORDS, role_named
 from grayzone.sources.tables.streams import STREAM
 from grayzone.sources.tables.values import structure_in
 from grayzone.store.turns import ASSISTANT, SYSTEM, USER, parse_history
 
 _MOST_KINDS = 30
 _TEXT_WORDS = {"text", "content", "message", "value", "body", "utterance"}
-_API_KEYS = {"finish_reason", "finishReason", "stop_reason", "additional_kwargs", "max_new_tokens"}
+_API_KEYS = {
+    "finish_reason", "finishReason", "stop_reason", "stopReason", "additional_kwargs", "max_new_tokens",
+    "tool_call_id", "tool_use_id", "toolUseId", "part_kind", "prompt_tokens", "input_tokens",
+}  # fmt: skip
 # A message that cannot be parsed: its JSON was cut off, or Python printed its object.
 _BROKEN_MESSAGE = re.compile(
     r"""[\[{"\\\s]+['"]role[\\'":\s]+(user|system|assistant)\b"""
@@ -73,7 +77,9 @@ def mixed_records(sample: Sample) -> Fault | None:
     rows = list(zip(sample.prompts, sample.responses, strict=True))
     is_asked = any(x and y for x, y in rows)
     strays = [not y and not (x and is_asked) for x, y in rows]
-    if 5 * sum(strays) < len(rows) or sum(strays) < 2 or not any(sample.responses):
+    # In a table as it was written, one such row is a heading or a total.
+    fewest = 1 if sample.is_converted else 2
+    if 5 * sum(strays) < len(rows) or sum(strays) < fewest or not any(sample.responses):
         return None
     for name, cells in {sample.roles.prompt or "": sample.prompts, **sample.others}.items():
         where = [is_stray for cell, is_stray in zip(cells, strays, strict=True) if cell]
@@ -112,6 +118,9 @@ def merged_speakers(sample: Sample) -> Fault | None:
         is_talk = USER in speakers and (
             words.intersection(KIND_WORDS) or ASSISTANT in map(ROLES.get, speakers)
         )
+        is_talk = is_talk or (
+            not PARTY_WORDS.isdisjoint(singular_words(name)[-1:]) and _take_turns(name, cells)
+        )
         if is_talk or (
             words.intersection(SPEAKER_WORDS) and len(said) < len(cells) and _may_talk(sample, words, said)
         ):
@@ -119,6 +128,12 @@ def merged_speakers(sample: Sample) -> Fault | None:
         if words.intersection(KIND_WORDS) and any(len(own) > 1 and not any(own) for own in said.values()):
             return Fault(f"each event in {name!r} would become a response")
     return None
+
+
+def _take_turns(name: str, cells: tuple[str, ...]) -> bool:
+    """Say whether two parties take turns in a column. Two LLMs or two labels may do so in any table."""
+    is_listing = words_in(name) & {"model", "llm", "label", "class"} or all(map(is_identifier, cells[:2]))
+    return len(cells) > 3 and len(set(cells)) == 2 and all(map(ne, cells, cells[1:])) and not is_listing
 
 
 def _may_talk(sample: Sample, words: frozenset[str], said: dict[str, list[str]]) -> bool:

@@ -11,9 +11,10 @@ from grayzone.sources.logs.inspect_logs import table_of_log
 from grayzone.sources.logs.lm_eval import convert_samples, results_table
 from grayzone.sources.logs.parts import content_text
 from grayzone.sources.logs.promptfoo import convert_promptfoo
-from grayzone.sources.pointing.following import follow, records_in
+from grayzone.sources.pointing.following import follow
 from grayzone.sources.pointing.paths import Place, find
 from grayzone.sources.pointing.pointer import Pointer
+from grayzone.sources.pointing.spans import attributes_of, spans_in
 from grayzone.sources.roles import Roles, names_a_role
 from grayzone.sources.table import Table
 from grayzone.sources.tables.documents import as_text, fields_of, table_of_records
@@ -93,14 +94,12 @@ def _annotated(annotation: _Record) -> _Record:
 
 def _open_telemetry(exports: list[_Record], remarks: list[str]) -> Iterator[_Record]:
     others = 0
-    for group in records_in(exports, "resourceSpans"):
-        service = _attributes(group.value.get("resource") or {})
-        for span in (place.value for place in find("scopeSpans[*].spans[*]", group)):
-            own = _from_events(span.get("events") or []) | _attributes(span)
-            if any(key.startswith(_ABOUT_MESSAGES) for key in own):
-                yield own | _without(span, "attributes") | _without(service, *own)
-            else:
-                others += 1
+    for span, service in spans_in(exports, {}):
+        own = _from_events(span.get("events") or []) | attributes_of(span)
+        if any(key.startswith(_ABOUT_MESSAGES) for key in own):
+            yield own | _without(span, "attributes", "tags") | _without(service, *own)
+        else:
+            others += 1
     if others:
         remarks.append(f"Passed over {counted(others, 'span')} with no messages of a model.")
 
@@ -109,7 +108,7 @@ def _from_events(events: list[_Record]) -> _Record:
     """Return what a span's events say, as attributes. Older conventions have an event for each message."""
     found: _Record = {}
     for event in events:
-        own, (*_, speaker, kind) = _attributes(event), f"..{event.get('name')}".split(".")
+        own, (*_, speaker, kind) = attributes_of(event), f"..{event.get('name')}".split(".")
         said = own.get("gen_ai.event.content") or own.get("content") or own.get("message")
         if said and (speaker, kind) == ("gen_ai", "choice"):
             found.setdefault("gen_ai.output.messages", []).append(_event_message("assistant", said))
@@ -127,17 +126,6 @@ def _event_message(role: str, said: Any) -> _Record:
     body = body.get("message", body) if isinstance(body, dict) else body
     is_whole = isinstance(body, dict) and body.keys() & {"content", "tool_calls"}
     return {"role": role} | (body if is_whole else {"content": said})
-
-
-def _attributes(holder: _Record) -> _Record:
-    return {str(each["key"]): _any_value(each.get("value", {})) for each in holder.get("attributes") or []}
-
-
-def _any_value(value: _Record) -> Any:
-    kind, inner = next(iter(value.items()), ("", None))
-    if kind == "kvlistValue" and inner is not None:
-        return _attributes({"attributes": inner.get("values")})
-    return list(map(_any_value, inner.get("values", []))) if kind == "arrayValue" and inner else inner
 
 
 def _promptfoo(outputs: list[_Record], remarks: list[str]) -> Iterator[_Record]:
@@ -197,6 +185,7 @@ _GEMINI = Pointer(group="sessionId", speaker="type", text="content")
 _CODEX = Pointer(group="thread_id", speaker="type", text="text")
 _EVALS = Pointer(group="sample_id", prompt="data.prompt", response="data.sampled")
 _SAMPLING = Pointer("prompts[*].results", prompt="prompt", response="outputs")
+_SPANS = "resourceSpans|*.resourceSpans|batches[0].*[0].spans|data[0].spans[0].tags"
 TOOLS = (
     Tool("ChatGPT export", "mapping current_node", prepare=_chatgpt),
     Tool("Codex events", "type=thread.started", _CODEX, _codex),
@@ -212,7 +201,7 @@ TOOLS = (
     Tool("OpenAI Evals record", "spec.completion_fns", _EVALS, _openai_evals),
     Tool("OpenAssistant trees", "message_tree_id prompt.role", Pointer(conversation="prompt")),
     Tool("OpenAssistant report", "model_name prompts[0].results[0].outputs", _SAMPLING),
-    Tool("OpenTelemetry spans", "resourceSpans", prepare=_open_telemetry),
+    Tool("OpenTelemetry spans", _SPANS, prepare=_open_telemetry),
     Tool("promptfoo results", "results.results results.stats", prepare=_promptfoo),
     Tool("promptfoo results", "results[0] version stats table|prompts", prepare=_promptfoo),
     Tool("promptfoo results", "promptIdx testIdx provider", prepare=_promptfoo),

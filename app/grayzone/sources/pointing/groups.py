@@ -1,9 +1,12 @@
 """What groups the events of a log: a conversation's id, or a sample's."""
 
+import re
 from dataclasses import replace
+from itertools import groupby
+from operator import itemgetter
 
 from grayzone.sources.names import singular_words, words_in
-from grayzone.sources.pointing.speakers import KIND_WORDS
+from grayzone.sources.pointing.speakers import KIND_WORDS, is_text, role_named
 from grayzone.sources.roles import Roles, guess_roles
 from grayzone.sources.table import Table
 from grayzone.sources.tables.values import sample_rows
@@ -12,6 +15,7 @@ from grayzone.strings import counted
 _THREADS = ("conversation", "conv", "session", "thread", "chat", "dialogue", "dialog", "trace", "messagetree")
 _SAMPLES = ("sample", "task", "episode", "example", "case", "instance", "ticket", "game")
 _STARTS = {"start", "started", "starting", "begin", "pending", "queued", "running", "request", "sent"}
+_PIECE = re.compile(r"([\w.-]{2,50}?)[._-]?(chunk|delta|token|fragment)", re.IGNORECASE)
 _CALLS = ("request", "call", "correlation", "interaction")
 
 
@@ -34,6 +38,29 @@ def _repeats(table: Table, column: str) -> bool:
     distinct = set(cells)
     # A message that is written again repeats its own id, but seldom.
     return bool(cells) and 2 * len(distinct) <= len(cells)
+
+
+def join_pieces(table: Table) -> Table:
+    """Join each run of a streamed message's pieces into one event, unless it was also logged whole."""
+    sample, texts = sample_rows(table), [at for at, name in enumerate(table.columns) if is_text(name)]
+    for at in (at for at in range(len(table.columns)) if texts and at not in texts):
+        kinds = {row[at] for row in sample if any(row[place] for place in texts)}
+        wholes = {"", *(role_named(kind) for kind in kinds if len(kind) < 60 and not _PIECE.fullmatch(kind))}
+        pieces = {x[0]: x[1] for x in map(_PIECE.fullmatch, kinds) if x and role_named(x[1]) not in wholes}
+        if not pieces:
+            continue
+        group = table.columns.index(find_group(table) or table.columns[at])
+        rows: list[list[str]] = []
+        for (kind, _), run in groupby(table.rows, itemgetter(at, group)):
+            if kind not in pieces:
+                rows += run
+                continue
+            cells = enumerate(zip(*run, strict=True))
+            rows.append(
+                [pieces[kind] if x == at else "".join(own if x in texts else own[-1:]) for x, own in cells]
+            )
+        table = replace(table, rows=rows)
+    return table
 
 
 def _without_starts(table: Table) -> Table:

@@ -17,6 +17,8 @@ KIND_WORDS = ("type", "kind", "event", "say", "subtype")
 _SURE = ("role", "from", "speaker", "sender")
 SPEAKER_WORDS = (*_SURE, "actor", "who")
 _WHO = (*SPEAKER_WORDS, "author", "source", "origin", "participant", "agent", "name", "by")
+# A column that ends in one of these, and takes two values in turn, may tell who speaks.
+PARTY_WORDS = {"id", "idx", "name", "agent", "party", "participant", "player", "author", "direction"}
 _SAID = (*TEXT_KEYS, "part", "msg", "mes", "body", "utterance", "prompt", "response", "data", "payload")
 _FILLERS = {"message", "msg", "text", "turn", "chat", "event", "final", "content", "sent", "received"}
 _USERS = {
@@ -24,6 +26,7 @@ _USERS = {
     "request",
 }  # fmt: skip
 _TOOLS = {"tool", "function", "command", "observation"}
+_USER_EVENT = re.compile(r"(user|human)[._-]?(message|msg|input|prompt|text|turn)", re.IGNORECASE)
 _TIMES = {"time", "timestamp", "ts", "at", "date"}
 
 
@@ -77,14 +80,18 @@ def find_speech(table: Table, *, is_grouped: bool) -> Speech | None:
     named = [
         (order.index(word), at) for at, name in enumerate(table.columns) if (word := _last(name)) in order
     ]
-    found = (_speech(table, sample, at, is_grouped) for _, at in sorted(named))
+    tried = [(at, order[rank]) for rank, at in sorted(named)]
+    # Under any other name, it takes the kinds of a log's events, such as `user_message`, to tell.
+    telling = [at for at in range(len(names)) if any(_USER_EVENT.fullmatch(row[at]) for row in sample)]
+    tried = [(at, "type") for at in telling if _last(table.columns[at]) not in order] + tried
+    found = (_speech(table, sample, at, word, is_grouped) for at, word in tried)
     return next(filter(None, found), None)
 
 
-def _speech(table: Table, sample: list[list[str]], at: int, is_grouped: bool) -> Speech | None:
-    column, word = table.columns[at], _last(table.columns[at])
+def _speech(table: Table, sample: list[list[str]], at: int, word: str, is_grouped: bool) -> Speech | None:
+    column = table.columns[at]
     prefix = plain_name(column[: column.rfind(".") + 1])
-    texts = [name for name in table.columns if _is_text(name) and name != column]
+    texts = [name for name in table.columns if is_text(name) and name != column]
     texts.sort(key=lambda x: (not plain_name(x).startswith(prefix), x.count("."), _SAID.index(_last(x))))
     if not texts and word in _SURE:
         texts = [name for name in table.columns if prose_length(table, name)]
@@ -124,7 +131,7 @@ def _last(column: str) -> str:
     return "".join(singular_words(column)[-1:])
 
 
-def _is_text(column: str) -> bool:
+def is_text(column: str) -> bool:
     return _last(column) in _SAID and not {"error", "system"} & set(singular_words(column))
 
 

@@ -7,10 +7,10 @@ from typing import Any
 
 from grayzone.sources.limits import check_table
 from grayzone.sources.logs.message_lines import take_message
-from grayzone.sources.logs.turns import ROLES, is_conversation, is_message
-from grayzone.sources.names import JUDGE_WORDS, Claim, response_claim, singular_words
+from grayzone.sources.logs.turns import ROLES, TEXT_KEYS, is_conversation, is_message
+from grayzone.sources.names import JUDGE_WORDS, Claim, response_claim, singular_words, words_in
 from grayzone.sources.pointing.reply_trees import branches, find_links, nested_branches
-from grayzone.sources.pointing.speakers import Speech, find_speech
+from grayzone.sources.pointing.speakers import PARTY_WORDS, Speech, find_speech
 from grayzone.sources.roles import Roles, guess_roles, names_a_role, prose_length
 from grayzone.sources.table import Table
 from grayzone.sources.tables.documents import as_text, table_of_records
@@ -24,6 +24,7 @@ _TALK_WORDS = {
     "turn", "conversation", "dialogue", "dialog", "chat", "message", "exchange", "transcript", "history",
 }  # fmt: skip
 _SAMPLED_ITEMS = 30
+_BELOW = ("replies", "children")
 
 
 def open_turn_lists(table: Table, asked: Roles) -> Table:
@@ -77,8 +78,13 @@ def _objects(cell: str) -> _Items:
 def _reader(table: Table, column: str, lists: list[_Items]) -> _Reader | None:
     prefix, _, key = column.rpartition(".")
     listed = [each for items in lists for each in items]
-    if all(map(is_message, listed)) and all(key in ("replies", "children") or key in x for x in listed):
+    if all(map(is_message, listed)) and all(key in _BELOW or key in x for x in listed):
         return partial(_tree, f"{prefix}." if prefix else "", key)
+    if below := next((x for x in _BELOW if any(_listed_under(x, each) for each in listed)), None):
+        ways = [way for items in lists for way in _branches(below, items)]
+        inner = partial(_forks, table) if all(map(is_conversation, ways)) else _reader(table, column, ways)
+        if inner:
+            return lambda items, cells: [x for way in _branches(below, items) for x in inner(way, cells)]
     if any(map(is_conversation, lists)):
         is_paired = any(cell.startswith("[[") for cell in filled_sample(table, table.columns.index(column)))
         return partial(_forks, table) if is_paired or any(map(find_links, lists)) else None
@@ -87,6 +93,8 @@ def _reader(table: Table, column: str, lists: list[_Items]) -> _Reader | None:
     if speech := find_speech(pooled, is_grouped=is_talk or len(table.rows) > 1):
         return partial(_events, table, speech)
     roles = guess_roles(pooled, Roles())
+    if is_talk and not roles.prompt and roles.response in TEXT_KEYS and (party := _party_key(lists)):
+        return lambda items, _: [[x | {"role": as_text(x.get(party))} for x in items]]
     if not roles.prompt or not roles.response:
         return None
     # Under any other name, prompts with their responses are records that have nothing to do with each other.
@@ -94,11 +102,27 @@ def _reader(table: Table, column: str, lists: list[_Items]) -> _Reader | None:
     return partial(_exchanges, table, roles) if is_talk or are_speakers else None
 
 
+def _party_key(lists: list[_Items]) -> str | None:
+    """Return the key under which two names take turns in every list."""
+
+    def takes_turns(key: str, items: _Items) -> bool:
+        names = [as_text(each.get(key)) for each in items]
+        are_names = all(x[:1].isalpha() and len(x) < 40 for x in names) and names[:1] != names[1:2]
+        return are_names and len(names) > 3 and names[2:] == names[:-2]
+
+    keys = (key for key in lists[0][0] if key not in TEXT_KEYS and PARTY_WORDS & words_in(key))
+    return next((key for key in keys if all(takes_turns(key, items) for items in lists)), None)
+
+
 def _tree(prefix: str, key: str, replies: _Items, cells: dict[str, str]) -> Iterable[_Items]:
     root = {name.removeprefix(prefix): cell for name, cell in cells.items() if name.startswith(prefix)}
     skipped = 0 if is_message(root) else 1
-    for branch in nested_branches(root | {key: replies}, partial(_listed_under, key)):
-        yield [{name: x for name, x in message.items() if name != key} for message in branch[skipped:]]
+    return (branch[skipped:] for branch in _branches(key, [root | {key: replies}]))
+
+
+def _branches(key: str, roots: _Items) -> Iterable[_Items]:
+    for branch in (way for root in roots for way in nested_branches(root, partial(_listed_under, key))):
+        yield [{name: x for name, x in message.items() if name != key} for message in branch]
 
 
 def _listed_under(key: str, message: dict[str, Any]) -> _Items:

@@ -21,7 +21,7 @@ _PATTERNS = [
     re.compile(pattern, re.IGNORECASE)
     for word in _WORDS
     for pattern in (rf"{word}(?:s\.|s?[\s_:(-]+|(?=\d))(.+?)\)?", rf"(.+?)[\s_.-]+{word}s?")
-]
+] + [re.compile(r"(?:prediction|candidate)[\s_-]?(\d+)", re.IGNORECASE)]
 # Words that mark a column as metadata or a reference answer, as in `response_id` and `gold_answer`.
 _NOT_A_MODEL = {
     "id", "ids", "len", "length", "tokens", "time", "date", "count", "score", "label", "rating", "type",
