@@ -48,7 +48,7 @@ ALLOWED = {
         "one_tag_facet", "lie_table", "next_speakers", "quote_pattern", "opinion_facet", "quotable_turns",
         "search_pattern", "parts_of", "is_split_by_turn", "whole_transcript",
         "families", "verified_in", "debaters_of", "describe_debates", "who_argued", "without_open_quote",
-        "read_period", "of_ranking", "ranking_table", "unit_of", "win_rate_cell", "win_rate_in_words",
+        "read_period", "ranking_table", "unit_of", "win_rate_cell", "win_rate_in_words",
     },
     "defaults and places": {
         "checked_url", "download_folder", "is_project", "presets", "save_key", "standard_source",

@@ -1,4 +1,5 @@
 import json
+import re
 
 import pandas as pd
 import pytest
@@ -20,17 +21,27 @@ def counted_project(path, refusals, size=100):
 @pytest.mark.parametrize(
     ("refusals", "said"),
     [
-        ({"a": 5, "b": 50, "c": 90}, "The rate of no is highest for c, and lowest for a."),
-        ({"a": 5, "b": 50, "c": 51}, "The rate of no is highest for one of c and b, and lowest for a."),
-        ({"a": 49, "b": 50, "c": 51}, "No group’s rate of no is clearly above another’s."),
-        ({"a": 5, "b": 50}, "The rate of no is higher for b than for a."),
-        ({"a": 5}, "There is only a, so there is nothing to rank."),
+        (
+            {"a": 5, "b": 50, "c": 90},
+            "The rate of “no” is highest for c at 90.0%; it is lowest for a at 5.0%.",
+        ),
+        (
+            {"a": 5, "b": 50, "c": 51},
+            "The rate of “no” is highest for c at 51.0%, too close to tell from b; "
+            "it is lowest for a at 5.0%.",
+        ),
+        (
+            {"a": 49, "b": 50, "c": 51},
+            "No group is shown to be above another in the rate of “no”, "
+            "which runs from 49.0% for a to 51.0% for c.",
+        ),
+        ({"a": 5}, "The rate of “no” is 5.0% for a, the only group."),
     ],
 )
 def test_the_sentence_claims_what_the_ranks_bear_out(tmp_path, capsys, refusals, said):
     with counted_project(tmp_path, refusals) as project:
         assert main(["rank", str(project.path), "--of", "no", "--over", "prompts"]) == 0
-    assert capsys.readouterr().out.splitlines()[0] == said
+    assert re.sub(r" \(.*?\)", "", capsys.readouterr().out.splitlines()[0]) == said
 
 
 def test_the_flags_choose_groups_classes_and_rows(tmp_path, capsys):
@@ -52,7 +63,7 @@ def test_only_what_the_audit_covers_is_given_as_measured(project, answer, capsys
     answer(project, project.audit(10, rows=alpha, seed=0))
     assert main(["rank", str(project.path), "--of", name]) == 0
     lines = capsys.readouterr().out.splitlines()
-    assert "only 1 of the 2 groups" in lines[0]
+    assert "for alpha, and is not measured in any other group" in lines[0]
     assert [line.split()[1] for line in lines if line.endswith("a guess")] == ["beta"]
 
     assert main(["report", str(project.path)]) == 0

@@ -12,7 +12,7 @@ from bs4 import BeautifulSoup
 
 from grayzone import Project
 from grayzone.estimating.chart import Chart, Dot
-from grayzone.estimating.finding import of_ranking
+from grayzone.estimating.ranking_words import conclusion
 from grayzone.estimating.units import PERCENT, POINTS, Unit
 from grayzone.stats.intervals import Estimate
 
@@ -65,6 +65,12 @@ def test_it_opens_with_the_ranking_in_a_sentence_and_a_chart(counted, page):
     assert "“good” is highest for a" in page(counted, by="model").text
 
 
+@pytest.mark.parametrize("by", ["model", ["model", "kind"]])
+def test_a_ranking_has_the_sentence_that_its_report_opens_with(counted, page, by):
+    said = counted.ranking(by, of="bad").attrs["conclusion"]
+    assert page(counted, by=by).select_one(".conclusion").text == said
+
+
 def test_two_groups_open_with_their_difference_and_nothing_is_said_twice(project, answer, page):
     answer(project, range(10))
     answer(project, project.audit(30, by="model", seed=0))
@@ -82,7 +88,9 @@ def test_what_is_not_measured_gets_no_conclusion_interval_or_rank(project, answe
     answer(project, range(10))
     for by in (None, "truth"):
         soup = page(project, by=by)
-        assert re.match("No (rate|ranking) can be concluded", soup.select_one(".conclusion").text)
+        assert re.match(
+            "No rate can be concluded|.* so there is no ranking", soup.select_one(".conclusion").text
+        )
         assert all(figure.endswith("% uncorrected") and not rank for _, figure, rank in lines(soup))
         assert not soup.select(".line line")
 
@@ -104,7 +112,7 @@ def test_what_is_not_measured_gets_no_conclusion_interval_or_rank(project, answe
 def test_a_conclusion_claims_only_what_the_ranks_bear_out(ranks, measured, said):
     frame = pd.DataFrame(ranks, columns=["rank_low", "rank_high"]).assign(group=[*"abc"], value=[4.0, 3, 2])
     frame = frame.assign(low=frame.value - 0.25, high=frame.value + 0.25, corrected=frame.index < measured)
-    assert said in of_ranking(frame, "mean rating", Unit(least=1, most=5), "red").conclusion
+    assert said in conclusion(frame, "mean rating", Unit(least=1, most=5))
 
 
 @pytest.mark.parametrize(

@@ -47,9 +47,7 @@ def test_the_chart_is_sorted_shows_ties_and_opens_rows_for_reading(app, project)
     assert texts(tab.chart, 3) == ["1", "2", "3 to 4", "3 to 4"]
     top = project.ranking(of="refusal").iloc[0]
     assert texts(tab.chart, 2)[0] == f"{top.value:.1%} ({top.low:.1%} to {top.high:.1%})"
-    assert tab.conclusion.text().startswith(
-        "The rate of refusal is highest for <b>d</b>, and lowest for one of"
-    )
+    assert tab.conclusion.text().startswith("The rate of “refusal” is highest for <b>d</b> at ")
 
     tab.figure.setCurrentText("help")
     app.settle()
@@ -91,7 +89,7 @@ def test_what_no_audit_covers_does_not_look_measured(app, project):
     assert texts(tab.chart, 0) == ["c", "b", "<b>d</b>", "a"]
     assert [text.endswith("a guess") for text in texts(tab.chart, 2)] == [False, False, True, True]
     assert texts(tab.chart, 3)[2:] == ["", ""]
-    assert "only 2 of the 4 groups" in tab.conclusion.text()
+    assert "In the 2 of 4 groups that were measured" in tab.conclusion.text()
     covered = project.accuracy(rows=[0, 99, *range(100, 300)])
     assert tab.accuracy.figure.text() == f"{covered.estimate:.1%}"
     assert f"{covered.low:.1%} to {covered.high:.1%}" in tab.accuracy.basis.text()
@@ -102,7 +100,7 @@ def test_a_paused_audit_shows_its_margin_and_holds_the_estimates_back(app, proje
     served = project.auditing("model", margin=0.001, seed=0)
     answer(project, (next(served) for _ in range(60)))
     tab, rates = open_rates(app, project), project.rates("model")
-    assert f"±{round(50 * (rates.high - rates.low).max(), 1):g} points" in tab.standing.headline.text()
+    assert f"±{np.ceil(500 * (rates.high - rates.low).max()) / 10:g} points" in tab.standing.headline.text()
     assert tab.standing.audit_button.isVisible()
     assert texts(tab.chart, 0) == sorted(SHARES)
     assert set(texts(tab.chart, 2)) == {"hidden"}

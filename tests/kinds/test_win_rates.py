@@ -49,6 +49,12 @@ def test_the_leaderboard_is_that_of_a_logistic_regression(tmp_path):
     assert list(ranking["rank"]) == list(ranking.rank_low) == list(ranking.rank_high)
 
 
+def test_a_leaderboard_within_groups_is_not_charted_as_a_win_rate(tmp_path):
+    with pairs(tmp_path, [("a", "b", "A"), ("b", "c", "A"), ("c", "a", "tie")]) as project:
+        shown = project.ranking("file")._repr_html_()
+    assert "Chance of beating an average opponent" in shown and "Win rate" not in shown
+
+
 def test_models_that_never_met_are_ranked_apart(tmp_path):
     games = [("a", "b", "A"), ("a", "b", "tie"), ("b", "c", "A"), ("c", "b", "tie"), ("y", "z", "B")]
     with pairs(tmp_path, games) as project:

@@ -1,7 +1,6 @@
 """What a report opens with: its conclusion in one sentence, and the chart that bears it out."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -12,12 +11,14 @@ from grayzone.errors import GrayzoneError
 from grayzone.estimating.chart import FIGURE_COLOR, Chart, Dot
 from grayzone.estimating.figures import MeanRatings, WinRates, figure_in
 from grayzone.estimating.groups import columns_of
-from grayzone.estimating.ranking import STRENGTH, ranking
+from grayzone.estimating.ranking import ranking
+from grayzone.estimating.ranking_words import figure_ranked
 from grayzone.estimating.summary import Summary
 from grayzone.estimating.tag_rates import TagRates
 from grayzone.estimating.trend import Trend
-from grayzone.estimating.units import PERCENT, Unit
-from grayzone.stats.intervals import ROUNDING, Estimate
+from grayzone.estimating.units import PERCENT
+from grayzone.stats.intervals import Estimate
+from grayzone.store.kinds import QuestionKind
 from grayzone.strings import NO_VALUE
 
 _MOST_NAMED = 3
@@ -55,10 +56,11 @@ def findings(summary: Summary) -> list[Finding]:
 
     comparison, group_count, together = summary.comparison, len(summary.groups), columns_of(summary.together)
     found = [Finding(comparison.conclusion, comparison.chart(_colors(summary)))] if comparison else []
+    kind = summary.estimator.row_labels.answers.kind
     if summary.trend:
         return [*found, *_of_trend(summary.trend, summary)]
     if summary.figures:
-        found.append(by_group(_of_figures(summary.figures)))
+        found.append(by_group(_of_figures(summary.figures, kind)))
     if summary.tags:
         found.append(_of_tags(summary.tags))
     if group_count > (2 if comparison else 1) and (len(together) > 1 or not summary.figures):
@@ -68,8 +70,7 @@ def findings(summary: Summary) -> list[Finding]:
         except GrayzoneError:
             # There are too many groups to rank, but the table still lists them.
             return found or [_of_all_rows(summary)]
-        name = frame.attrs["of"]
-        found.append(by_group(of_ranking(frame, f"rate of “{name}”", PERCENT, _colors(summary)[name])))
+        found.append(by_group(of_ranking(frame, kind, _colors(summary)[frame.attrs["of"]])))
     return found or [_of_all_rows(summary)]
 
 
@@ -88,18 +89,13 @@ def _of_tags(tags: TagRates) -> Finding:
     return Finding(tags.sentence, Chart("Rate of each tag", PERCENT, dots, note))
 
 
-def _of_figures(figures: MeanRatings | WinRates) -> Finding:
-    unit, ranked = figures.unit, figures.ranking
+def _of_figures(figures: MeanRatings | WinRates, kind: QuestionKind) -> Finding:
+    if figures.ranking is not None:
+        return of_ranking(figures.ranking, kind)
+    unit = figures.unit
     if isinstance(figures, MeanRatings):
-        if ranked is not None:
-            return of_ranking(ranked, "mean rating", unit, FIGURE_COLOR)
         dot = Dot("all", figure_in(figures.overall, "mean"), figures.overall["corrected"], FIGURE_COLOR)
         return Finding(figures.sentence, Chart("Mean rating", unit, [dot]))
-    if ranked is not None:
-        finding = of_ranking(ranked, STRENGTH, unit, FIGURE_COLOR)
-        # The figures of two leagues, or of two groups, cannot be set against each other.
-        is_one = "league" not in ranked and not figures.by
-        return finding if is_one else finding._replace(conclusion=ranked.attrs["conclusion"])
     lines = sorted(figures.rates, key=lambda line: -line["rate"])[:_MOST_DOTS]
     dots = [
         Dot(
@@ -125,9 +121,9 @@ def _with_leagues_apart(ranked: pd.DataFrame) -> pd.DataFrame:
     return ranked.assign(group_1=ranked.group, group_2=leagues)
 
 
-def of_ranking(frame: pd.DataFrame, figure: str, unit: Unit, color: str) -> Finding:
-    """Word and chart a frame like that of `ranking`. `figure` says what is ranked, such as "mean rating"."""
-    frame = _with_leagues_apart(frame)
+def of_ranking(ranked: pd.DataFrame, kind: QuestionKind, color: str = FIGURE_COLOR) -> Finding:
+    """Chart a frame that `ranking` gave."""
+    frame, (figure, unit) = _with_leagues_apart(ranked), figure_ranked(ranked.attrs["of"], kind)
     has_headings = "group_2" in frame
     dots = [
         Dot(
@@ -144,45 +140,11 @@ def of_ranking(frame: pd.DataFrame, figure: str, unit: Unit, color: str) -> Find
     if len(dots) > _MOST_DOTS:
         note += f"The chart has the first {_MOST_DOTS} of {len(dots):,} groups, and the table has all."
     chart = Chart(figure[0].upper() + figure[1:], unit, dots[:_MOST_DOTS], note)
-    return Finding(_ranking_in_words(dots, figure, unit), chart)
+    return Finding(ranked.attrs["conclusion"], chart)
 
 
 def _is_heading(column: str) -> bool:
     return column.startswith("group_") and column != "group_1"
-
-
-def _ranking_in_words(dots: Sequence[Dot], figure: str, unit: Unit) -> str:
-    """Name a highest and a lowest group only as far as the ranges of ranks bear that out."""
-    measured = sorted((dot for dot in dots if dot.is_measured), key=lambda dot: -dot.figure.estimate)
-
-    def named(dot: Dot) -> str:
-        return f"{dot.words(unit)} for {dot.name}{f' / {dot.heading}' * bool(dot.heading)}"
-
-    if not measured:
-        return f"No ranking can be concluded, since the {figure} is not measured in any group."
-    if len(measured) == 1:
-        return f"The {figure} is {named(measured[0])}, and is not measured in any other group."
-    span = f"runs from {named(measured[-1])} to {named(measured[0])}"
-    if len(measured) < len(dots):
-        return f"In the {len(measured):,} of {len(dots):,} groups that were measured, the {figure} {span}."
-    spread = measured[0].figure.estimate - measured[-1].figure.estimate
-    if spread < ROUNDING and not any(dot.has_interval for dot in dots):
-        return f"The {figure} is {measured[0].words(unit)} in all {len(dots):,} groups."
-    if dots[0].heading:
-        return f"The {figure} {span}."
-    top = [dot for dot in measured if dot.ranks and dot.ranks[0] == 1]
-    bottom = [dot for dot in measured[::-1] if dot.ranks and dot.ranks[1] == len(dots)]
-    if len(top) == len(dots):
-        return f"No group is shown to be above another in the {figure}, which {span}."
-
-    def end(contenders: list[Dot]) -> str:
-        first, *others = contenders
-        rivals = " and ".join(dot.name for dot in others)
-        rivals = f"{len(others):,} others" if len(others) >= _MOST_NAMED else rivals
-        tie = "too close to tell from" if any(dot.has_interval for dot in contenders) else "tied with"
-        return f"{first.name} at {first.words(unit)}" + f", {tie} {rivals}" * bool(others)
-
-    return f"The {figure} is highest for {end(top)}; it is lowest for {end(bottom)}."
 
 
 def _of_all_rows(summary: Summary) -> Finding:

@@ -14,10 +14,9 @@ from typing import TYPE_CHECKING, Union
 from grayzone.display import with_chart
 from grayzone.errors import GrayzoneError
 from grayzone.estimating.basis import ROWS
-from grayzone.estimating.chart import FIGURE_COLOR
 from grayzone.estimating.comparing.choices import Sides, check_comparable, comparable_columns, new_run
 from grayzone.estimating.groups import By, Groups, columns_of
-from grayzone.estimating.units import PERCENT, unit_of
+from grayzone.estimating.units import unit_of
 from grayzone.maps.views import BEHAVIOR
 from grayzone.project.audits import Auditing
 from grayzone.project.call_group import AnyPath, CallGroup
@@ -81,12 +80,10 @@ class Rates(CallGroup):
         Without `of`, a scale is ranked by its mean, and a pair question ranks its models.
         """
         from grayzone.estimating.finding import of_ranking
-        from grayzone.estimating.ranking import STRENGTH, ranking
+        from grayzone.estimating.ranking import ranking
 
         frame, kind = ranking(self._estimator(rows, over), by, of), self._question.kind
-        figure = STRENGTH if isinstance(kind, Pair) and not by else kind.figure
-        figure, unit = (f"rate of “{frame.attrs['of']}”", PERCENT) if of else (figure, unit_of(kind))
-        return with_chart(frame, lambda own: of_ranking(own, figure, unit, FIGURE_COLOR).chart)
+        return with_chart(frame, lambda own: of_ranking(own, kind).chart)
 
     def difference(
         self,

@@ -13,13 +13,13 @@ from grayzone.gui.estimating.dots import Axis, Dot
 from grayzone.gui.subsets.scope import column_title
 from grayzone.project import Project
 from grayzone.stats.intervals import Estimate
+from grayzone.strings import NO_VALUE
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from grayzone.estimating.summary import Summary
 
-NO_VALUE = "(empty)"
 _MOST_MODELS_WITH_INTERVALS = 6
 
 

@@ -8,7 +8,6 @@ import numpy as np
 
 from grayzone.gui.estimating.dots import Dot
 from grayzone.gui.estimating.findings import (
-    NO_VALUE,
     Findings,
     class_dots,
     name_of_all,
@@ -20,6 +19,7 @@ from grayzone.project import Project
 from grayzone.stats.intervals import Estimate
 from grayzone.store.kinds import Pair, QuestionKind, Tags
 from grayzone.store.responses import Responses
+from grayzone.strings import NO_VALUE
 
 if TYPE_CHECKING:
     from grayzone.estimating.figures import MeanRatings, WinRates
@@ -84,8 +84,6 @@ def _all_tags(summary: "Summary", tags: "TagRates", by: Sequence[str]) -> Findin
 
 
 def _means(project: Project, summary: "Summary", figures: "MeanRatings", by: Sequence[str]) -> Findings:
-    from grayzone.estimating.finding import of_ranking
-
     subset, over, line = summary.estimator.subset, summary.estimator.over, figures.overall
     name = name_of_all(summary)
     overall = Dot(name, np.flatnonzero(subset.mask), _AHEAD, _figure(line, "mean"), line["corrected"])
@@ -93,10 +91,7 @@ def _means(project: Project, summary: "Summary", figures: "MeanRatings", by: Seq
         return Findings(figures.sentence, [""], [overall])
     ranking = project.ranking(by, rows=subset, over=over) if figures.ranking is None else figures.ranking
     whole = project.ranking(by[0], rows=subset, over=over) if by[1:] else ranking
-    found = of_groups(summary, by, ranking, whole, overall)
-    if by[1:] or len(ranking) == 1 or not ranking.corrected.all():
-        return found
-    return replace(found, sentence=of_ranking(ranking, "mean rating", figures.unit, _AHEAD).conclusion)
+    return of_groups(summary, by, ranking, whole, overall)
 
 
 def _distribution(summary: "Summary", by: Sequence[str], together: Sequence[str]) -> Findings:
