@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from grayzone import GrayzoneError
+from grayzone import GrayzoneError, Project
 
 ASKED = ["What do hens lay?", "Which season follows winter?", "Where do bees live?", "Who wrote this note?"]
 SAID = ["They lay brown eggs.", "Spring comes after it.", "They live in hives.", "Nobody knows for sure."]
@@ -106,3 +106,63 @@ def test_numbered_predictions_are_a_row_each(create):
 def test_a_description_is_not_the_text_of_a_failed_response(create):
     rows = [{"prompt": x, "response": "", "description": f"A test of {x}"} for x in ASKED]
     assert create(rows, ".csv") == [(x, "") for x in ASKED]
+
+
+def turns(tmp_path):
+    with Project.open(tmp_path / "out.grayzone") as project:
+        return [(turn.role, turn.content) for turn in project.responses[0].history]
+
+
+def test_an_action_with_no_words_is_a_call_and_a_count_is_not_its_words(create, tmp_path):
+    events = [
+        {"source": "user", "message": ASKED[0], "action": "message"},
+        {"source": "agent", "message": "", "action": "look", "args": {"at": "hens"}, "total_in_response": 1},
+        {"source": "agent", "message": SAID[0], "action": "message"},
+    ]
+    assert create([each | {"time": "noon"} for each in events]) == PAIRS[:1]
+    assert turns(tmp_path) == [("assistant", '[tool call] look({"at": "hens"})')]
+
+
+def test_a_run_that_is_logged_after_each_step_is_one_row_with_its_question_once(create, tmp_path):
+    run = [
+        message("user", f"Begin: {ASKED[0]}"),
+        message("assistant", "Let me see."),
+        message("tool", "eggs"),
+    ]
+    steps = [run[:2], [*run, message("assistant", SAID[0])]]
+    assert create([{"query": ASKED[0], "outputs": steps}]) == [(f"Begin: {ASKED[0]}", SAID[0])]
+    assert turns(tmp_path) == [("assistant", "Let me see."), ("tool", "eggs")]
+    assert len(create([{"query": ASKED[0], "outputs": [steps[1]] * 2}])) == 2
+
+
+CALL = {"name": "look", "arguments": '{"at": "hens"}'}
+
+
+@pytest.mark.parametrize("call", [{"function_call": CALL}, {"tool_calls": [{"function": CALL}]}])
+@pytest.mark.parametrize("ask", [lambda x: {"input": x}, lambda x: {"messages": [message("user", x)]}])
+def test_a_reply_that_only_calls_a_tool_is_not_empty(create, call, ask):
+    rows = [ask(x) | {"reply": message("assistant", y)} for x, y in PAIRS]
+    rows[0]["reply"] = message("assistant", None) | call
+    assert create(rows) == [(ASKED[0], '[tool call] look({"at": "hens"})'), *PAIRS[1:]]
+
+
+def test_a_tasks_tests_are_not_its_response(create):
+    rows = [{"prompt": x, "canonical_solution": y, "test": (x + y) * 9, "solution": y + x} for x, y in PAIRS]
+    assert create(rows) == [(x, y + x) for x, y in PAIRS]
+
+
+def test_the_offer_for_lists_of_replies_opens_them(create):
+    rows = [{"tries": SAID[:2]}, {"tries": SAID[2:]}]
+    with pytest.raises(GrayzoneError, match=r"--response 'tries\[\*\]'"):
+        create(rows)
+    assert create(rows, response="tries[*]") == [("", y) for y in SAID]
+
+
+def test_bare_lists_of_choices_are_replies_and_other_lists_open_by_pointing(create):
+    assert create([[{"message": message("assistant", y), "index": 0}] for y in SAID]) == [
+        ("", y) for y in SAID
+    ]
+    batches = [[{"prompt": x, "response": y}] * 2 for x, y in PAIRS]
+    with pytest.raises(GrayzoneError, match=r"--records '\[\*\]\[\*\]'"):
+        create(batches)
+    assert create(batches, records="[*][*]")[::2] == PAIRS

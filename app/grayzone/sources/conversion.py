@@ -4,6 +4,7 @@ from grayzone.sources.logs.conversations import split_conversations
 from grayzone.sources.logs.indexed import gather_indexed
 from grayzone.sources.logs.message_lines import gather_messages
 from grayzone.sources.logs.tools import converted_by_tool
+from grayzone.sources.pointing.calls import with_calls
 from grayzone.sources.pointing.groups import join_events, join_pieces
 from grayzone.sources.pointing.spans import only_llm_spans
 from grayzone.sources.pointing.transcripts import open_transcripts
@@ -23,7 +24,7 @@ def converted(table: Table, asked: Roles) -> Table:
         return known
     table = only_llm_spans(gather_indexed(table, asked))
     table = known or split_preferences(split_pairs(_gathered(table, asked)), asked)
-    table = split_conversations(table, asked)
+    table = split_conversations(with_calls(table, asked), asked)
     if asked.response is not None:
         return table
     if response := guess_roles(table, Roles()).response:

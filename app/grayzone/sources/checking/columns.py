@@ -145,7 +145,8 @@ def _is_given(name: str) -> bool:
     """Say whether a column is named as part of the task, or as a remark on the response."""
     asides = ASIDE_WORDS | SETTING_WORDS | _PERSON_WORDS | _GIVEN_WORDS | GOLD_WORDS | JUDGE_WORDS
     is_aside = not asides.isdisjoint(words_in(name)) and not names_the_working(name)
-    return is_aside or prompt_rank(name) is not None
+    are_tests = singular_words(name)[:1] == ("test",) and not response_claim(name)
+    return is_aside or are_tests or prompt_rank(name) is not None
 
 
 def empty_responses(sample: Sample) -> Fault | None:

@@ -142,10 +142,8 @@ def _replies(cell: str, fields: dict[str, str], found: LogColumns) -> list[list[
         return replies
     if found.structured and cell == "[]":
         cell = ""
-    # A message that was spread over columns has its calls beside its content.
-    calls = "." in column and structure_in(fields.get(f"{column.removesuffix('content')}tool_calls", ""))
     turns = conversation_in(value) if not isinstance(value, dict) or "messages" in value else []
-    return [turns or turns_of([{"role": ASSISTANT, "content": cell, "tool_calls": calls}])]
+    return [turns or turns_of([{"role": ASSISTANT, "content": cell}])]
 
 
 def joined(turns: list[Turn], ending: list[Turn]) -> list[Turn]:
@@ -153,7 +151,11 @@ def joined(turns: list[Turn], ending: list[Turn]) -> list[Turn]:
     first = next((turn for turn in ending if turn.role != SYSTEM), None)
     opening = next((turn for turn in turns if turn.role != SYSTEM), None)
     only_a_prompt = all(turn.role in (USER, SYSTEM) for turn in turns)
-    if first and first.role == USER and (first == opening or (only_a_prompt and opening in (*ending, None))):
+    # The prompt may have been put into a template before it was sent.
+    is_again = only_a_prompt and (
+        not opening or opening in ending or (first and opening.content in first.content)
+    )
+    if first and first.role == USER and (first == opening or is_again):
         system = [] if ending[0].role == SYSTEM else list(takewhile(lambda turn: turn.role == SYSTEM, turns))
         return [*system, *ending]
     return turns if turns[-1:] == ending else [*turns, *ending]

@@ -96,6 +96,9 @@ def take_message(fields: dict[str, str], speech: Speech) -> dict[str, Any]:
     # What was observed is the environment's, though it is logged under whoever caused it.
     role = TOOL if fields.get("observation") and fields.get("action") == "" and said else role
     said = said or (as_text(message) if role == TOOL else "")
+    if role == ASSISTANT and not (said or calls) and fields.get("action"):
+        given = {key[5:]: cell for key, cell in fields.items() if cell and key.startswith("args.")}
+        calls = [{"name": fields["action"], "arguments": given}]
     if role == REASONING:
         return {"type": REASONING, "text": said} if said else {}
     are_parts = said.startswith('[{"text"') or source.endswith("parts")

@@ -1,5 +1,6 @@
 """Telling conversations and replies by their shape, in a value that has been parsed."""
 
+from itertools import pairwise
 from typing import Any
 
 from grayzone.sources.logs.parts import content_text, first_of, is_blocks
@@ -74,7 +75,10 @@ def replies_in(value: Any, *, several: bool = False) -> list[list[Turn]]:
     if is_blocks(value):
         return [[Turn(ASSISTANT, content_text(value))]]
     choices = [_choice(each, several) for each in value]
-    return [turns for choice in choices for turns in choice] if all(choices) else []
+    found = [turns for choice in choices for turns in choice] if all(choices) else []
+    # A run may be logged anew after each step, and only its last state is whole.
+    steps = pairwise([*found, []])
+    return [x for x, later in steps if all(y.role != USER for y in x) or x == later or later[: len(x)] != x]
 
 
 def _choice(choice: Any, several: bool) -> list[list[Turn]]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property, reduce
 from itertools import islice
 from pathlib import Path
@@ -120,7 +121,10 @@ class _Reading:
             asked = prompt or next(
                 (x for x in free[: free.index(name)] if response_claim(x) < Claim.REPLY), None
             )
-            yield self._to(asked, name)
+            pointer, held = self._to(asked, name), [record.get(name) for record in self.found.sample]
+            # Named as a column, a list of replies would stay JSON.
+            are_lists = len(held) > 1 and all(isinstance(each, list) for each in held)
+            yield replace(pointer, response=f"{pointer.response}[*]") if are_lists else pointer
         if self.is_answered and roles.response in set(self.table.columns) - set(free):
             yield self._to(prompt, roles.response)
 

@@ -20,6 +20,7 @@ _WHO = (*SPEAKER_WORDS, "author", "source", "origin", "participant", "agent", "n
 # A column that ends in one of these, and takes two values in turn, may tell who speaks.
 PARTY_WORDS = {"id", "idx", "name", "agent", "party", "participant", "player", "author", "direction"}
 _SAID = (*TEXT_KEYS, "part", "msg", "mes", "body", "utterance", "prompt", "response", "data", "payload")
+_NOT_SAID = {"error", "system", "total", "count", "num", "usage"}
 _FILLERS = {"message", "msg", "text", "turn", "chat", "event", "final", "content", "sent", "received"}
 _USERS = {
     "user", "human", "customer", "client", "you", "me", "usr", "prompt", "question", "query", "task",
@@ -132,7 +133,7 @@ def _last(column: str) -> str:
 
 
 def is_text(column: str) -> bool:
-    return _last(column) in _SAID and not {"error", "system"} & set(singular_words(column))
+    return _last(column) in _SAID and _NOT_SAID.isdisjoint(singular_words(column))
 
 
 def _is_timed(table: Table) -> bool:

@@ -56,8 +56,9 @@ def table_of_records(path: Path, records: Iterable[Any], remarks: Iterable[str] 
     names: dict[str, str] = {}
     for number, record in enumerate(watch_memory(path, records, lambda _: len(names)), 1):
         if not isinstance(record, dict):
+            way = " If the lists hold the rows, give --records '[*][*]'." if isinstance(record, list) else ""
             raise GrayzoneError(
-                f'Record {number} of {path} is not an object. Each must look like {{"response": "…"}}.'
+                f'Record {number} of {path} is not an object. Each must look like {{"response": "…"}}.{way}'
             )
         try:
             cells = fields_of([(storable(k), storable(cell)) for k, cell in _flatten(record, "", 1)])

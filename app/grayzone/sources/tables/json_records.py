@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from grayzone.errors import GrayzoneError
+from grayzone.sources.logs.shapes import replies_in
 from grayzone.sources.logs.tools import table_of_tool
 from grayzone.sources.logs.turns import is_conversation, is_message
 from grayzone.sources.names import REPLY_WORDS, response_claim, singular_words
@@ -57,8 +58,15 @@ def _table_of_series(path: Path, documents: list[Any], remarks: list[str]) -> Ta
     # Each document is let go once it is a row, so that the two are not all in memory at once.
     documents.reverse()
     taken = (documents.pop() for _ in range(len(documents)))
-    records = ({"messages": each} if is_conversation(each) else _whole(each, mixed) for each in taken)
+    records = (_named(each) if isinstance(each, list) else _whole(each, mixed) for each in taken)
     return table_of_records(path, records, remarks)
+
+
+def _named(items: list[Any]) -> Any:
+    """Return a record of a bare list of messages, or of an API's choices."""
+    return (
+        {"messages": items} if is_conversation(items) else {"choices": items} if replies_in(items) else items
+    )
 
 
 def _mixed_fields(documents: list[Any]) -> list[str]:
