@@ -172,7 +172,7 @@ def test_other_files_are_named_and_a_wrong_column_fails_before_training(trained,
 def test_a_cluster_that_cannot_work_says_why(
     trained, logged, tmp_path, capsys, monkeypatch, has_grayzone, said
 ):
-    monkeypatch.setattr("grayzone.labeling.applying.run._SECONDS_FOR_A_WORKER", 0)
+    monkeypatch.setattr("grayzone.labeling.applying.cluster._SECONDS_FOR_A_WORKER", 0)
     logged.to_parquet(source := tmp_path / "in.parquet")
     hiding = "" if has_grayzone else "import sys; sys.modules['grayzone'] = None; "
     program = f"{hiding}from distributed.cli.dask_scheduler import main; main()"

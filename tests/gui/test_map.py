@@ -4,6 +4,7 @@ from PySide6.QtGui import QColor, QImage
 
 from grayzone.gui.maps.positions import Positions
 from grayzone.gui.widgets import theme
+from grayzone.store.readings.column import Column
 from grayzone.subsets.facets import column_facet
 
 
@@ -90,7 +91,7 @@ def test_a_concave_lasso_leaves_out_its_notch():
 
 
 def test_many_numbers_are_colored_by_range():
-    facet = column_facet([*map(str, range(60)), ""])
+    facet = column_facet(Column.of("", [*map(str, range(60)), ""]))
     assert facet.names[facet.codes[0]].startswith("0 to")
     assert facet.names[facet.codes[59]].endswith("to 59")
     assert facet.names[facet.codes[60]] == "(empty)"

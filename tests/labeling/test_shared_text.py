@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 from grayzone import GrayzoneError, Project
-from grayzone.labeling.applying.applied import checksum
+from grayzone.labeling.applying.checksums import checksum
 
 DEMO = pd.read_json(Path(__file__).parents[2] / "data" / "refusals.jsonl", lines=True, dtype=False)
 SECRET = "hunter2zq"

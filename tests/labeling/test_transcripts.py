@@ -169,3 +169,13 @@ def test_a_log_of_messages_is_applied_to_whole_and_says_what_went_unread(tmp_pat
         applied = project.model.apply(log, tmp_path / "out.csv")
     assert pd.read_csv(tmp_path / "out.csv").response.tolist() == [f"Turn 3 of {chat}." for chat in "abcdef"]
     assert "In 6 rows it read only the last exchange" in str(applied)
+
+
+def test_a_frame_of_conversations_is_told_what_went_unread(tmp_path):
+    replies = [f"{reply} {at}" for at in range(5) for reply in ("Yes, sure.", "No, never.")]
+    frame = pd.DataFrame({"response": replies, "label": ["yes", "no"] * 5})
+    with Project.create(tmp_path / "p.grayzone", frame, labels="label") as project:
+        model = project.model.save(tmp_path / "m.gzmodel")
+    turns = [{"role": role, "content": f"Turn {at}."} for at, role in enumerate(["user", "assistant"] * 2)]
+    (remark,) = model.predict(pd.DataFrame({"messages": [turns]})).attrs["remarks"]
+    assert "In 1 row it read only the last exchange" in remark

@@ -176,7 +176,7 @@ def test_an_audit_hides_columns_ids_and_predictions(project):
 def test_a_written_query_hides_exactly_the_categories_asked(tmp_path, cells):
     frame = pd.DataFrame({"response": [f"text {at}" for at in range(60)], "source": cells})
     with Project.create(tmp_path / "p.grayzone", frame) as project:
-        queries, facet = Queries.of(project), column_facet(project.responses.column("source"))
+        queries, facet = Queries.of(project), column_facet(Queries.of(project).column("source"))
         random, query = np.random.default_rng(0), queries.look_up("text")
         for share in np.linspace(0, 1, 20):
             hidden = random.random(len(facet.names)) < share

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from grayzone.arrays import first_places
 from grayzone.atomic import atomic_path
 from grayzone.display import templates
 from grayzone.errors import GrayzoneError
@@ -102,8 +103,7 @@ class Page:
         examples, remarks = {}, remarks_by_row(self.question)
         for at, name in enumerate(answers.names):
             own = rows[answers.labels[rows] == at]
-            distinct = np.sort(np.unique(responses.point_of_row[own], return_index=True)[1])
-            picked = own[distinct[:_EXAMPLES_PER_CLASS]].tolist()
+            picked = own[first_places(responses.point_of_row[own])[:_EXAMPLES_PER_CLASS]].tolist()
             # Only a run needs its note and citations, since other rows are shown nearly whole.
             examples[name] = [
                 (responses[row].is_whole_run and remarks.get(row)) or Example(row, "", []) for row in picked

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 import pandas as pd
 
-from grayzone.arrays import Ints
+from grayzone.arrays import Ints, first_places
 from grayzone.estimating.accuracy import Accuracy
 from grayzone.estimating.chart import TOGETHER_COLOR
 from grayzone.estimating.estimates import Estimator
@@ -87,7 +87,7 @@ class TagRates:
             keys = chance, ~part.audits.weights.drawn, tag_counts, ~has_note, ~has_citation
             read = read[np.lexsort([each[read] for each in keys])]
             others = others[np.argsort(-labels.confidence[others], kind="stable")]
-            distinct = np.sort(np.unique(part.responses.point_of_row[read], return_index=True)[1])
+            distinct = first_places(part.responses.point_of_row[read])
             examples = [remarks.get(x, Example(x, "", [])) for x in read[distinct[:_EXAMPLES]].tolist()]
             is_one, tag = rate["label"] in estimator.parts, answers.classes[HAS]
             is_checked = part.basis.is_audited and part.basis.measures_accuracy

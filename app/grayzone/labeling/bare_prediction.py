@@ -8,6 +8,7 @@ import numpy as np
 
 from grayzone.arrays import Bools, Floats, Ints
 from grayzone.store.kinds import CLASSES, QuestionKind, Tags
+from grayzone.store.tags import HAS, LACKS, UNREAD
 
 
 class _Leads(NamedTuple):
@@ -49,6 +50,11 @@ class BarePrediction:
     @cached_property
     def held_out(self) -> Floats:
         raise NotImplementedError("Only a fitted model can leave a label out.")
+
+    def marks_beside(self, given: Ints, rows: Ints | slice = slice(None)) -> Ints:
+        """Return the `given` (n, n_tags) marks of these rows, with predicted ones for those unread."""
+        predicted = np.where(self.probabilities[rows, :-1] > 0.5, np.int8(HAS), np.int8(LACKS))
+        return np.where(given == UNREAD, predicted, given)
 
     def opinions_of(self, row: int) -> dict[str, Floats]:
         return {}

@@ -1,21 +1,22 @@
 """Runs the model on a project, and does no work twice."""
 
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from grayzone.arrays import Bools, Ints, fixed_sample
+from grayzone.arrays import Bools, Ints
 from grayzone.errors import GrayzoneError
 from grayzone.labeling import queue
 from grayzone.labeling.bare_prediction import AnyTag
 from grayzone.labeling.kept_prediction import Grounds
-from grayzone.labeling.model.evidence import Evidence, build_evidence, read_prompts
+from grayzone.labeling.model.evidence import Evidence, build_evidence
+from grayzone.labeling.model.fitting import Fitted, fit_answers
 from grayzone.labeling.model.pair_views import pair_evidence
-from grayzone.labeling.model.portable import PortableModel, PortableTags, Reader, landmarks_of
+from grayzone.labeling.model.portable import PortableModel, PortableTags
 from grayzone.labeling.model.portable_values import PortableValues
 from grayzone.labeling.model.prediction import Prediction, fit
 from grayzone.labeling.model.propagation import neighbor_graph
@@ -24,29 +25,21 @@ from grayzone.labeling.model.signals import Signal
 from grayzone.labeling.model.tag_prediction import TagPrediction
 from grayzone.labeling.model.value_prediction import ValuePrediction, with_ratings
 from grayzone.labeling.row_labels import RowLabels
+from grayzone.labeling.shared_evidence import shared_evidence, shared_pairs
 from grayzone.labeling.shared_text import (
-    FEWEST_CONVERSATIONS,
+    as_in_logs,
     conversation_of_row,
     shared_models,
-    shared_phrases,
-    with_shared_verdicts,
 )
 from grayzone.labeling.signal_cache import SignalCache
 from grayzone.labeling.waiting import Waiting
-from grayzone.maps.behavior import BehaviorSpace, ConductSpace
 from grayzone.maps.half_vectors import Vectors
 from grayzone.maps.maps import Maps
-from grayzone.maps.sides import Sides
-from grayzone.maps.vocabulary import Vocabulary
 from grayzone.store.answers import Answers
 from grayzone.store.kinds import CLASSES, NO, YES, Pair, QuestionKind
 from grayzone.store.opinions import Aids
 from grayzone.store.responses import Responses
 from grayzone.store.tags import TagAnswers
-
-_PAIRS_SAMPLED = 2000
-
-Fitted = Prediction | ValuePrediction | TagPrediction
 
 
 class SearchLog(NamedTuple):
@@ -70,7 +63,7 @@ class Predictor:
         self._pair_evidence: Evidence | None = None
         self._topic: Vectors | None = None
         self._topic_source = ""
-        self._signals = SignalCache(responses)
+        self._signals = SignalCache(lambda: (responses.texts_by_row(), responses.rivals), responses.column)
         self._fitted_on: list[Evidence] = []
         # What each recorded query finds among these rows.
         self.hits: dict[str, Bools] = {}
@@ -105,14 +98,14 @@ class Predictor:
             fitted = whole.parts[places[0]] if isinstance(whole, TagPrediction) and len(places) == 1 else None
         if isinstance(fitted, TagPrediction):
             return RowLabels(
-                answers, _fit(fitted.evidence, answers, [part.evidence for part in fitted.parts])
+                answers, fit_answers(fitted.evidence, answers, [part.evidence for part in fitted.parts])
             )
         evidence = (
             fitted.evidence
             if isinstance(fitted, Prediction | ValuePrediction)
             else self.evidence(answers.kind)
         )
-        return RowLabels(answers, _fit(evidence, answers))
+        return RowLabels(answers, fit_answers(evidence, answers))
 
     def suggest(
         self, answers: Answers, aids: Aids, log: SearchLog, waiting: Waiting, count: int
@@ -133,13 +126,14 @@ class Predictor:
             )
         conversations, kind = conversation_of_row(self._responses), answers.kind
         names = shared_models(self._responses, conversations) if self._responses.models else [""]
-        is_pair = isinstance(kind, Pair)
-        plain, reader = (
-            self._shared_pairs(conversations, names) if is_pair else self._shared_evidence(conversations)
-        )
+        if isinstance(kind, Pair):
+            texts = self._maps.features().sides().texts
+            plain, reader = shared_pairs(self.evidence(kind), texts, self._responses, conversations, names)
+        else:
+            plain, reader = shared_evidence(self.evidence(), self._responses, conversations)
         if kind.values is not None:
             with self._lock:
-                read = self._signals.readings(_as_in_logs(aids, conversations, answers.names), kind)
+                read = self._signals.readings(as_in_logs(aids, conversations, answers.names), kind)
             valued = ValuePrediction.of(plain, kind, answers.shares, answers.bulk)
             if read:
                 rated = with_ratings(plain, kind, read)
@@ -148,7 +142,7 @@ class Predictor:
         plain = replace(plain, searches=log.searches(log.rows_by_query(answers)))
 
         def aided_by(own: Aids, names: list[str]) -> Evidence:
-            opinions = _as_in_logs(own, conversations, names).opinions
+            opinions = as_in_logs(own, conversations, names).opinions
             graders = [Signal.of_grader(opinion, list(plain.views.values())) for opinion in opinions]
             with self._lock:
                 return plain.with_signals([*graders, self._signals.reference(own)], fills_gaps=False)
@@ -172,54 +166,13 @@ class Predictor:
             read = features.phrases(), self._responses.point_of_row, features.prompts(), features.behavior()
         return build_evidence(*read, graph.result(), features.passages())
 
-    def _shared_pairs(self, conversations: Ints, model_names: list[str]) -> tuple[Evidence, Reader]:
-        """Make portable evidence on pairs. Bare votes need no words."""
-        whole, rows = self.evidence(Pair()), self._responses
-        known = whole.phrases.phrases, whole.prompt_phrases.phrases
-        shared = shared_phrases(rows, conversations, (text for each in known for text in each.texts))
-        table, for_prompts = whole.phrases.only(shared), Vocabulary(known[1].only(shared)[0])
-        space = BehaviorSpace.learn(table)
-        sides = Sides.of(table, self._maps.features().sides().texts, rows.models, space, model_names)
-        evidence = pair_evidence(sides, read_prompts(rows.prompts, for_prompts)).portable()
-        sampled = rows.at(fixed_sample(len(rows), _PAIRS_SAMPLED))
-        sample = [text for row in sampled for text in (row.text, row.rival or "")]
-        return evidence, Reader.of(evidence, space, None, sample)
-
-    def _shared_evidence(self, conversations: Ints) -> tuple[Evidence, Reader]:
-        """Make portable evidence, and its directions, of only the phrases that many conversations share."""
-        whole, rows = self.evidence(), self._responses
-        known = (
-            text
-            for each in (whole.phrases, whole.prompt_phrases, whole.passages)
-            if each is not None
-            for text in each.phrases.texts
-        )
-        shared = shared_phrases(rows, conversations, known)
-        if not shared:
-            raise GrayzoneError(
-                f"A saved predictor holds only words that {FEWEST_CONVERSATIONS} or more "
-                "conversations share, and this project has none. Add more conversations to it."
-            )
-        table, passages = whole.phrases.only(shared), whole.passages and whole.passages.only(shared)
-        space, conduct = BehaviorSpace.learn(table), None
-        behavior = space.place(table)
-        if passages and rows.has_turns:
-            conduct = ConductSpace.learn(passages, rows.first_rows)
-            behavior = conduct.place(behavior, passages, rows.first_rows)
-        for_prompts = Vocabulary(whole.prompt_phrases.phrases.only(shared)[0])
-        evidence = build_evidence(
-            table, rows.point_of_row, read_prompts(rows.prompts, for_prompts), behavior, whole.graph, passages
-        ).portable()
-        sample = [rows.texts[at] for at in landmarks_of(evidence).tolist()]
-        return evidence, Reader.of(evidence, space, conduct, sample)
-
     def fit_as_excerpt(self, rows: Ints, answers: Answers, aids: Aids, searches: list[Search]) -> Fitted:
         """Fit the model to our responses, which are these `rows` of the project that the rest is from."""
         own = (each.take(rows) for each in aids.opinions)
         evidence, by_tag = self._aided(
             answers, Aids(tuple(x for x in own if x.present.any()), aids.reference)
         )
-        return _fit(
+        return fit_answers(
             replace(evidence, searches=[each.among(rows) for each in searches]), answers, by_tag, rows
         )
 
@@ -240,7 +193,7 @@ class Predictor:
                 if is_same and list(map(id, self._fitted_on)) == list(map(id, basis)):
                     return prediction
             found = log.rows_by_query(answers)
-            prediction = _fit(
+            prediction = fit_answers(
                 replace(evidence, searches=log.searches(found)) if found else evidence, answers, by_tag
             )
             self.fitted, self._fitted_on = (
@@ -248,23 +201,3 @@ class Predictor:
                 basis,
             )
             return prediction
-
-
-def _as_in_logs(aids: Aids, conversations: Ints, names: list[str]) -> Aids:
-    """Return the aids as a log's columns have them: the verdicts, but not how sure the grader was."""
-    shared = (with_shared_verdicts(o, conversations, names) if o.words else o for o in aids.opinions)
-    opinions = (replace(o, scores=np.full_like(o.scores, np.nan)) if o.words else o for o in shared)
-    return Aids(tuple(opinions), aids.reference)
-
-
-def _fit(
-    evidence: Evidence, answers: Answers, by_tag: Sequence[Evidence] = (), rows: Ints | slice = slice(None)
-) -> Fitted:
-    if isinstance(answers, TagAnswers):
-        aided = by_tag or [evidence] * len(answers.tags)
-        return TagPrediction.of(
-            evidence, aided, answers.marks[rows], answers.in_bulk[rows], answers.answered[rows]
-        )
-    if answers.kind.values is not None:
-        return ValuePrediction.of(evidence, answers.kind, answers.shares[rows], answers.bulk[rows])
-    return fit(evidence, answers.labels[rows], answers.names, answers.bulk[rows])

@@ -4,15 +4,13 @@ import numpy as np
 
 from grayzone.arrays import Bools, Ints
 from grayzone.labeling.model.evidence import Evidence
-from grayzone.labeling.model.prediction import Prediction
-from grayzone.labeling.model.tag_prediction import TagPrediction
-from grayzone.labeling.model.value_prediction import ValuePrediction
+from grayzone.labeling.model.fitting import Fitted
 from grayzone.labeling.varied_batch import pick_batch
 
 
 def suggest(
     evidence: Evidence,
-    prediction: Prediction | ValuePrediction | TagPrediction,
+    prediction: Fitted,
     labels: Ints,
     count: int,
     exclude: Bools | None = None,

@@ -75,10 +75,7 @@ class RowLabels:
 
     def _marks(self, rows: Ints | slice) -> Ints:
         given = checked_tags(self.answers).marks[rows]
-        if self.prediction is None:
-            return given
-        predicted = np.where(self.prediction.probabilities[rows, :-1] > 0.5, np.int8(HAS), np.int8(LACKS))
-        return np.where(given == UNREAD, predicted, given)
+        return given if self.prediction is None else self.prediction.marks_beside(given, rows)
 
     @cached_property
     def probabilities(self) -> Floats:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from grayzone.arrays import Bools, Ints, fixed_sample
 from grayzone.maps.phrase_table import Phrases
 from grayzone.maps.vocabulary import Vocabulary
-from grayzone.store.opinions import Opinion
+from grayzone.store.opinions import Aids, Opinion
 from grayzone.store.responses import Responses
 from grayzone.store.turns import SYSTEM
 
@@ -92,10 +92,18 @@ def shared_phrases(responses: Responses, conversations: Ints, candidates: Iterab
     return {phrase for phrase in shared if shared.issuperset(phrase.split())}
 
 
-def with_shared_verdicts(opinion: Opinion, conversations: Ints, class_names: list[str]) -> Opinion:
-    """Return the opinion without the verdicts that few conversations got, unless they name a class."""
-    is_kept = _are_shared(opinion.verdicts, conversations) | (opinion.classes(class_names) >= 0)
-    return replace(opinion, verdicts=np.where(is_kept, opinion.verdicts, -1))
+def as_in_logs(aids: Aids, conversations: Ints, class_names: list[str]) -> Aids:
+    """Return the aids as a log's columns have them: the verdicts, but not how sure the grader was.
+
+    Verdicts that few conversations got are left out, unless they name a class.
+    """
+
+    def shared(opinion: Opinion) -> Opinion:
+        is_kept = _are_shared(opinion.verdicts, conversations) | (opinion.classes(class_names) >= 0)
+        verdicts = np.where(is_kept, opinion.verdicts, -1)
+        return replace(opinion, verdicts=verdicts, scores=np.full_like(opinion.scores, np.nan))
+
+    return Aids(tuple(shared(each) if each.words else each for each in aids.opinions), aids.reference)
 
 
 def shared_models(responses: Responses, conversations: Ints) -> list[str]:

@@ -1,5 +1,7 @@
 """Turns a question's aids into signals, anew only for the grader or reference that has changed."""
 
+from collections.abc import Callable, Sequence
+
 import numpy as np
 
 from grayzone.arrays import Floats
@@ -9,15 +11,17 @@ from grayzone.labeling.model.ratings import read_grader, read_reference
 from grayzone.labeling.model.scales import Scale
 from grayzone.labeling.model.signals import Signal
 from grayzone.labeling.model.value_prediction import with_ratings
-from grayzone.maps.sides import Pairs
 from grayzone.store.kinds import CLASSES, Pair, QuestionKind
 from grayzone.store.opinions import Aids, Opinion
-from grayzone.store.responses import Responses
 
 
 class SignalCache:
-    def __init__(self, responses: Responses) -> None:
-        self._responses = responses
+    """Keeps the signals. For a reference, `texts` gives all rows' responses and then their rivals."""
+
+    def __init__(
+        self, texts: Callable[[], Sequence[Sequence[str]]], column: Callable[[str], Sequence[str]]
+    ) -> None:
+        self._texts, self._column = texts, column
         self._references: dict[str, Signal | None] = {}
         self._graders: list[tuple[Opinion, Signal | None]] = []
         self._plain: Evidence | None = None
@@ -27,7 +31,7 @@ class SignalCache:
 
     def of_tags(self, plain: Evidence, aids: Aids, tags: list[str]) -> list[Evidence]:
         """Return `plain` with what the aids say of each tag."""
-        self._tags = {tag: self._tags.get(tag) or SignalCache(self._responses) for tag in tags}
+        self._tags = {tag: self._tags.get(tag) or SignalCache(self._texts, self._column) for tag in tags}
         for cache in self._tags.values():
             cache._references = self._references
         return [cache.aided(plain, aids.of_tag(tag), CLASSES) for tag, cache in self._tags.items()]
@@ -50,9 +54,7 @@ class SignalCache:
         """Return how to read each aid of a scale or of pairs, and what it says."""
         read = [read_grader(kind, opinion) for opinion in aids.opinions]
         if (column := aids.reference) and isinstance(kind, Pair):
-            read.append(
-                read_reference(column, Pairs.of(self._responses).texts, self._responses.column(column))
-            )
+            read.append(read_reference(column, self._texts(), self._column(column)))
         elif signal := self.reference(aids):
             read.append((signal.scale, signal.values))
         return list(filter(None, read))
@@ -61,9 +63,7 @@ class SignalCache:
         if (column := aids.reference) is None:
             return None
         if column not in self._references:
-            distinct = list(self._responses.texts)
-            texts = [distinct[point] for point in self._responses.point_of_row]
-            shares = compare(texts, self._responses.column(column))
+            shares = compare(self._texts()[0], self._column(column))
             self._references[column] = Signal.of_reference(column, shares)
         return self._references[column]
 

@@ -4,10 +4,11 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from grayzone.arrays import Floats, Ints, fixed_sample
+from grayzone.arrays import Floats, Ints, fixed_sample, unit_rows
 from grayzone.labeling.model.blend import as_shares
 from grayzone.labeling.model.crowds import FEWEST_IN_CROWD, LEAST_APART, is_crowding
 from grayzone.labeling.model.evidence import Evidence
+from grayzone.labeling.model.fitting import Fitted
 from grayzone.labeling.model.prediction import Prediction
 from grayzone.labeling.model.tag_prediction import TagPrediction
 from grayzone.labeling.model.value_prediction import ValuePrediction
@@ -31,7 +32,7 @@ _CROWD_IN_LABELS = 2
 
 def pick_batch(
     evidence: Evidence,
-    prediction: Prediction | ValuePrediction | TagPrediction,
+    prediction: Fitted,
     labels: Ints,
     candidates: Ints,
     count: int,
@@ -97,9 +98,7 @@ def pick_batch(
     return [int(row) for row in rows[picks]]
 
 
-def _parts(
-    prediction: Prediction | ValuePrediction | TagPrediction, given: Ints
-) -> list[tuple[Prediction | ValuePrediction, Ints]]:
+def _parts(prediction: Fitted, given: Ints) -> list[tuple[Prediction | ValuePrediction, Ints]]:
     """Return each prediction whose doubts count, with its labels. Exploring serves the tags without a fit."""
     if isinstance(prediction, TagPrediction):
         return [(part, part.examples.classes) for part in prediction.parts if part.ensemble]
@@ -166,20 +165,12 @@ def _sharpen(cosines: Floats) -> Floats:
     return np.asarray(cosines.clip(0, 1) ** _SHARPNESS)
 
 
-def _places(
-    evidence: Evidence, prediction: Prediction | ValuePrediction | TagPrediction, rows: Ints
-) -> Floats:
+def _places(evidence: Evidence, prediction: Fitted, rows: Ints) -> Floats:
     """Return unit vectors for rows, in a space that stresses the views which the labels have borne out."""
     weights = prediction.view_weights
     weights["behavior"] += weights["manner"] + weights["phrases"]
-    places = np.hstack(
-        [
-            weights[name] ** 0.5 * view.sketch(rows)
-            for name, view in evidence.views.items()
-            if view.is_explored
-        ]
-    )
-    return np.asarray(places / np.linalg.norm(places, axis=1, keepdims=True).clip(1e-9))
+    explored = {name: view for name, view in evidence.views.items() if view.is_explored}
+    return unit_rows(np.hstack([weights[name] ** 0.5 * view.sketch(rows) for name, view in explored.items()]))
 
 
 def _likeliest(probabilities: Floats) -> Ints:

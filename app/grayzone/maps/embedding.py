@@ -35,7 +35,7 @@ _PREFIXES = {
     r"nomic-embed-text": "clustering: ",
 }
 # Raised whenever a model is given something else to read, so that vectors of two kinds never share a map.
-READING_VERSION = 2
+_READING_VERSION = 2
 # More than any model's window holds; tokenizing the rest of a huge response would only cost time.
 _MOST_CHARACTERS = 20_000
 
@@ -45,6 +45,11 @@ Encoder: TypeAlias = Callable[[Sequence[str]], Floats]
 def model_for(texts: Sequence[str]) -> str:
     """Return the model that embeds these texts unless the user names one."""
     return DEFAULT_MODEL if are_english(texts) else MULTILINGUAL_MODEL
+
+
+def recipe_of(model: str) -> str:
+    """Return the recipe under which a cache keeps the model's vectors."""
+    return f"{model}, reading {_READING_VERSION}"
 
 
 def download_needed(model: str) -> str:

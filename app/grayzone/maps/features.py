@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from grayzone.arrays import Floats, Ints
+from grayzone.arrays import Floats, Ints, numbered
 from grayzone.errors import GrayzoneError
 from grayzone.maps.behavior import BehaviorSpace, ConductSpace
 from grayzone.maps.graph import NEIGHBORS, nearest_neighbors
@@ -24,7 +24,7 @@ from grayzone.maps.phrase_table import Phrases, PhraseTable
 from grayzone.maps.phrases import is_clipped
 from grayzone.maps.sides import Pairs, Sides
 from grayzone.maps.views import BEHAVIOR_VERSION, FEW_ADDED
-from grayzone.maps.vocabulary import Vocabulary, learn_vocabulary, numbered
+from grayzone.maps.vocabulary import Vocabulary, learn_vocabulary
 from grayzone.store.cache import ArrayCache
 from grayzone.store.responses import Responses
 

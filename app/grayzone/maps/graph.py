@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from grayzone.arrays import Floats, Ints
+from grayzone.arrays import Floats, Ints, unit_rows
 from grayzone.maps.half_vectors import Vectors
 
 # How many neighbors a label spreads to.
@@ -39,10 +39,10 @@ def nearest_among(
     """Find each vector's nearest `others` exactly. `own_places` says where it is itself among them."""
     indices = np.zeros((len(vectors), count), dtype=np.int64)
     cosines = np.zeros((len(vectors), count), dtype=np.float32)
-    step, targets = max(_FEWEST_ROWS_PER_BLOCK, _SIMILARITIES_PER_BLOCK // len(others)), _unit(others)
+    step, targets = max(_FEWEST_ROWS_PER_BLOCK, _SIMILARITIES_PER_BLOCK // len(others)), unit_rows(others)
     for start in range(0, len(vectors), step):
         block = slice(start, start + step)
-        alike = _unit(vectors[block]) @ targets.T
+        alike = unit_rows(vectors[block]) @ targets.T
         rows = np.arange(len(alike))
         if own_places is not None:
             alike[rows, own_places[block]] = -np.inf
@@ -63,9 +63,9 @@ def cells(vectors: Vectors) -> Iterator[Ints]:
         if len(cell) <= _LARGEST_CELL or len(vectors) <= _MOST_COMPARED_EXACTLY:
             yield cell
             continue
-        direction, threshold = _dividing_plane(_unit(vectors[random.choice(cell, _SPLIT_SAMPLE)]))
+        direction, threshold = _dividing_plane(unit_rows(vectors[random.choice(cell, _SPLIT_SAMPLE)]))
         sides = np.concatenate(
-            [_unit(vectors[part]) @ direction for part in np.array_split(cell, len(cell) // 2000 + 1)]
+            [unit_rows(vectors[part]) @ direction for part in np.array_split(cell, len(cell) // 2000 + 1)]
         )
         # The cut follows the gap between two clusters, unless that would leave a sliver.
         cut = int(np.clip((sides < threshold).sum(), len(cell) // 10, len(cell) * 9 // 10))
@@ -82,8 +82,3 @@ def _dividing_plane(sample: Floats) -> tuple[Floats, float]:
             above, below = sample[is_above].mean(axis=0), sample[~is_above].mean(axis=0)
             direction, threshold = above - below, float((above - below) @ (above + below) / 2)
     return direction, threshold
-
-
-def _unit(vectors: Floats) -> Floats:
-    lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
-    return np.asarray(vectors / np.where(lengths > 0, lengths, 1), dtype=np.float32)

@@ -14,6 +14,7 @@ from grayzone.arrays import Bools, Floats, Ints
 from grayzone.errors import GrayzoneError
 from grayzone.maps import embedding
 from grayzone.maps.half_vectors import Vectors, held
+from grayzone.maps.nearest import Neighbors, nearest_by
 from grayzone.maps.views import BEHAVIOR, BEHAVIOR_VERSION, FEW_ADDED, LAYING_OUT, TOPIC, VIEWS, Region
 from grayzone.progress import Progress
 from grayzone.store.cache import ArrayCache
@@ -24,14 +25,11 @@ if TYPE_CHECKING:
     from grayzone.maps.features import Features
 
 TEXTS_PER_PART = 256
-_NEAREST = 6
 # Raised whenever regions are drawn or named otherwise, so that stored ones are worked out again.
 _REGIONS_VERSION = 4
 
 Number = TypeVar("Number", bound=np.generic)
 Embedder: TypeAlias = Callable[[slice], Floats]
-# Rows with their cosine to another: one row for each distinct text, nearest first.
-Neighbors: TypeAlias = list[tuple[int, float]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,10 +80,9 @@ class Maps:
         if not rows.has_pairs:
             return rows.distinct_texts
         # A pair without a request goes by its responses, and a bare vote by its models.
-        sides = zip(rows.prompts, rows.text_of_row.tolist(), rows.rivals, self._models(), strict=True)
-        texts = list(rows.distinct_texts)
+        sides = zip(rows.prompts, rows.texts_by_row(), rows.rivals, self._models(), strict=True)
         topics = [
-            prompt.strip() or "\n\n".join(sorted((texts[a], b))).strip() or " ".join(models)
+            prompt.strip() or "\n\n".join(sorted((a, b))).strip() or " ".join(models)
             for prompt, a, b, models in sides
         ]
         return [topics[row] for row in rows.first_rows]
@@ -126,10 +123,7 @@ class Maps:
         return self.behavior_vectors() if view == BEHAVIOR else self.topic_vectors()
 
     def nearest(self, view: str, row: int, labeled: Bools) -> tuple[Neighbors, Neighbors]:
-        """Return the rows most like `row`: of all other texts, and of the other rows that are `labeled`.
-
-        Likeness goes by the view's vectors, or by behavior while it has none.
-        """
+        """Return `nearest_by` the view's vectors, or by behavior while it has none."""
         vectors, point_of_row = self.vectors(view), self._responses.point_of_row
         if vectors is None:
             vectors = self.behavior_vectors()
@@ -216,11 +210,7 @@ class Maps:
 
     def _topic_recipe(self, name: str) -> str:
         """Return a model's recipe. Verbatim vectors, as the demos have, are only joined by their like."""
-        return (
-            name
-            if name in self._cache.recipes("embeddings")
-            else f"{name}, reading {embedding.READING_VERSION}"
-        )
+        return name if name in self._cache.recipes("embeddings") else embedding.recipe_of(name)
 
     def _count(self, recipe: str) -> int:
         """Return an array's length. What goes by the responses alone is stored by text, and not by point."""
@@ -245,8 +235,8 @@ class Maps:
             named, region_of = self._find_regions(view, recipe, xy)
             with suppress(GrayzoneError):  # A read-only project shows them all the same.
                 self._store_regions(view, recipe, named, region_of)
-        regions = [Region(str(name), float(x), float(y)) for name, x, y in named]
-        return Map(self._by_point(recipe, xy), regions, self._by_point(recipe, region_of), provisional=False)
+        xy, region_of = self._by_point(recipe, xy), self._by_point(recipe, region_of)
+        return Map(xy, regions_in(named), region_of, provisional=False)
 
     def _find_regions(self, view: str, recipe: str, xy: Floats) -> tuple[NDArray[np.void], Ints]:
         from grayzone.maps import regions
@@ -255,10 +245,8 @@ class Maps:
         if view == TOPIC:
             found, region_of = regions.name_by_subject(self.topic_texts, xy)
         elif rows.has_pairs:
-            texts, models = list(rows.distinct_texts), self._models()
-            pairs = [
-                (sorted((texts[rows.text_of_row[at]], rows.rivals[at])), models[at]) for at in rows.first_rows
-            ]
+            texts, models = rows.texts_by_row(), self._models()
+            pairs = [(sorted((texts[at], rows.rivals[at])), models[at]) for at in rows.first_rows]
             found, region_of = regions.name_pairs(pairs, xy)
         elif recipe == _behavior_recipe(of_runs=True):
             transcripts = rows.transcripts()
@@ -282,6 +270,10 @@ def as_array(regions: list[Region]) -> NDArray[np.void]:
     return np.array(named, dtype=[("name", "U40"), ("x", "f4"), ("y", "f4")])
 
 
+def regions_in(named: NDArray[np.void]) -> list[Region]:
+    return [Region(str(name), float(x), float(y)) for name, x, y in named]
+
+
 def local_embedder(
     model: str, download: bool, progress: Progress, texts: Sequence[str], verbatim: bool
 ) -> Embedder:
@@ -297,20 +289,3 @@ def _behavior_recipe(*, of_runs: bool) -> str:
 
 def _regions_recipe(map_recipe: str) -> str:
     return f"{map_recipe}, regions {_REGIONS_VERSION}"
-
-
-def nearest_by(cosines: Floats, point_of_row: Ints, row: int, labeled: Bools) -> tuple[Neighbors, Neighbors]:
-    """Return the neighbors that `Maps.nearest` describes, by each point's cosine. NaN leaves a point out."""
-    is_known = ~np.isnan(cosines)[point_of_row]
-    others = np.flatnonzero(is_known & (point_of_row != point_of_row[row]))
-    given = np.flatnonzero(is_known & labeled)
-    return _closest(others, point_of_row, cosines), _closest(given[given != row], point_of_row, cosines)
-
-
-def _closest(rows: Ints, point_of_row: Ints, similarities: Floats) -> Neighbors:
-    first_row = np.full(len(similarities), -1)
-    first_row[point_of_row[rows[::-1]]] = rows[::-1]
-    points = np.flatnonzero(first_row >= 0)
-    if len(points) > _NEAREST:
-        points = points[np.argpartition(-similarities[points], _NEAREST)[:_NEAREST]]
-    return [(int(first_row[at]), float(similarities[at])) for at in points[np.argsort(-similarities[points])]]

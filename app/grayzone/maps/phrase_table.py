@@ -43,11 +43,15 @@ class Phrases:
         )
 
     def only(self, wanted: Container[str]) -> "tuple[Phrases, Ints]":
-        """Return those that are wanted, and their columns here. If none is, a blank stands in."""
+        """Return those that are wanted, and their columns here."""
         kept = np.flatnonzero([text in wanted for text in self.texts])
         if not len(kept):
-            return Phrases([""], np.ones(1, dtype=np.float32)), kept
+            return NO_PHRASES, kept
         return Phrases([self.texts[at] for at in kept], self.rarity[kept]), kept
+
+
+# A table needs a column, so a blank stands in where there is no phrase.
+NO_PHRASES = Phrases([""], np.ones(1, dtype=np.float32))
 
 
 @dataclass(frozen=True, eq=False)

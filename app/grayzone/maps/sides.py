@@ -26,7 +26,7 @@ _ROWS_PER_PART = 10_000
 
 # The models that gave each pair's A, and its B.
 Models = tuple[Sequence[str], Sequence[str]] | None
-# Gives the vectors of a name and a length, from a project's cache or else by working them out.
+# Takes a name, a count and a way to compute that many vectors. Returns them, from a cache if it has them.
 Keep = Callable[[str, int, Callable[[], Floats]], Vectors]
 
 
@@ -39,8 +39,7 @@ class Pairs(NamedTuple):
 
     @classmethod
     def of(cls, rows: Responses) -> Self:
-        distinct = list(rows.distinct_texts)
-        return cls(rows.prompts, ([distinct[at] for at in rows.text_of_row], rows.rivals), rows.models)
+        return cls(rows.prompts, (rows.texts_by_row(), rows.rivals), rows.models)
 
     @classmethod
     def of_transcripts(cls, transcripts: Sequence[Transcript], models: Models) -> Self:
@@ -91,7 +90,7 @@ class Sides:
         names: Sequence[str] | None = None,
         keep: Keep = lambda _name, _length, work_out: work_out(),
     ) -> Self:
-        """Make the sides of texts that have been read."""
+        """Make the sides from the `table` of the distinct texts, and the pairs' places in it."""
         rows = texts.shape[1]
         named = [[name.strip() for name in side] for side in models or [[""] * rows] * 2]
         names = list(names or sorted({"", *chain(*named)}))

@@ -9,7 +9,8 @@ import numpy as np
 
 from grayzone.arrays import Bools, Floats, Ints
 from grayzone.errors import GrayzoneError
-from grayzone.maps.maps import Map, Neighbors, as_array, nearest_by
+from grayzone.maps.maps import Map, as_array, regions_in
+from grayzone.maps.nearest import Neighbors, nearest_by
 from grayzone.maps.text_vectors import StartEmbedder, TextVectors
 from grayzone.maps.views import LAYING_OUT, Region
 from grayzone.progress import Progress
@@ -77,9 +78,8 @@ class TextMapper:
             points = self._cache.load_whole(self._name, recipe, len(self._text_of_point))
             named, known = self._cache.load(f"regions on {self._name}", recipe), self._vectors(used)
             if points is not None and named is not None and not len(known.missing()):
-                regions = [Region(str(name), float(x), float(y)) for name, x, y in named]
-                said = self.texts, self._authors, known.vectors(), self._text_of_point
-                return TextMap(points["xy"], regions, points["region"], False, *said, self._point_of_row)
+                said = self.texts, self._authors, known.vectors(), self._text_of_point, self._point_of_row
+                return TextMap(points["xy"], regions_in(named), points["region"], False, *said)
         return None
 
     def unembedded(self, model: str) -> list[str]:

@@ -6,9 +6,9 @@ from typing import TypeAlias
 
 import numpy as np
 
-from grayzone.arrays import Floats, Ints
+from grayzone.arrays import Floats, Ints, first_places
 from grayzone.errors import GrayzoneError
-from grayzone.maps.embedding import READING_VERSION
+from grayzone.maps.embedding import recipe_of
 from grayzone.maps.maps import TEXTS_PER_PART, Embedder
 from grayzone.progress import Progress
 from grayzone.store.cache import ArrayCache
@@ -23,14 +23,14 @@ class TextVectors:
     """One model's vectors of some texts, as far as the cache has them."""
 
     def __init__(self, cache: ArrayCache, model: str, texts: Sequence[str]) -> None:
-        self._cache, self._recipe, self._texts = cache, f"{model}, reading {READING_VERSION}", texts
+        self._cache, self._recipe, self._texts = cache, recipe_of(model), texts
         self._digests = np.array(list(map(digest, texts)), dtype=np.int64)
         stored = cache.load(_NAME, self._recipe)
         self._parts = [] if stored is None else [stored]
 
     def missing(self) -> Ints:
         """Return the first place of each distinct text that has no vector yet."""
-        firsts = np.sort(np.unique(self._digests, return_index=True)[1])
+        firsts = first_places(self._digests)
         known = np.concatenate([self._digests[:0], *(part["digest"] for part in self._parts)])
         return firsts[~np.isin(self._digests[firsts], known)]
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from grayzone.arrays import Floats
+from grayzone.arrays import Floats, unit_rows
 from grayzone.errors import GrayzoneError
 from grayzone.llm.address import checked_url
 from grayzone.llm.cost import Size, describe_work
@@ -34,7 +34,7 @@ def hosted_embedder(base_url: str, model: str, key: str, texts: Sequence[str], v
 
     embedder = HostedEmbedder(Endpoint(base_url, key), model, _MOST_CHARACTERS)
     prefix = "" if verbatim else prefix_for(model)
-    return lambda points: _unit(embedder.embed([prefix + text for text in texts[points]]))
+    return lambda points: unit_rows(embedder.embed([prefix + text for text in texts[points]]))
 
 
 def embed_from_column(maps: Maps, responses: Responses, column: str, progress: Progress) -> None:
@@ -58,8 +58,4 @@ def embed_from_column(maps: Maps, responses: Responses, column: str, progress: P
             )
         vectors.append(vector)
     name = f"the column {column}"
-    maps.embed(name, lambda _: lambda points: _unit(np.stack(vectors[points])), progress)
-
-
-def _unit(vectors: Floats) -> Floats:
-    return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-12))
+    maps.embed(name, lambda _: lambda points: unit_rows(np.stack(vectors[points])), progress)

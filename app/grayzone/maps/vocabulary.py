@@ -15,7 +15,7 @@ import numpy as np
 from scipy import sparse
 
 from grayzone.arrays import Bools, Ints, fixed_sample, joined
-from grayzone.maps.phrase_table import FAR, MOST_SHORT_COLUMNS, Phrases, PhraseTable
+from grayzone.maps.phrase_table import FAR, MOST_SHORT_COLUMNS, NO_PHRASES, Phrases, PhraseTable
 from grayzone.maps.phrases import clip, tokens
 
 # A phrase too rare to recur in a sample of this size could not be learned from a few hundred labels.
@@ -131,7 +131,7 @@ def learn_vocabulary(texts: Sequence[str], most: int = _MOST_TEXTS_TO_LEARN) -> 
     held = np.concatenate([_held_keys(coded) for coded in _Coder(numbers.__getitem__).chunks(sample)])
     keys, holders = np.unique(held, return_counts=True)
     if not len(keys):
-        return Vocabulary(Phrases([""], np.ones(1, dtype=np.float32)))
+        return Vocabulary(NO_PHRASES)
     shared = is_shared(holders)
     if len(texts) >= _SAMPLES_IN_LARGE_PROJECT * most and len(holders) > MOST_SHORT_COLUMNS:
         shared &= holders > np.sort(holders)[-MOST_SHORT_COLUMNS - 1]
@@ -146,13 +146,6 @@ def learn_vocabulary(texts: Sequence[str], most: int = _MOST_TEXTS_TO_LEARN) -> 
 def phrase_table(texts: Sequence[str]) -> PhraseTable:
     """Tabulate texts by their own phrases."""
     return learn_vocabulary(texts).read(texts)
-
-
-def numbered(texts: Sequence[str]) -> tuple[list[str], Ints]:
-    """Return the distinct texts in order of first occurrence, and each text's place among them."""
-    numbers: dict[str, int] = {}
-    places = np.array([numbers.setdefault(text, len(numbers)) for text in texts])
-    return list(numbers), places
 
 
 def is_shared(holders: Ints) -> Bools:

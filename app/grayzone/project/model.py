@@ -18,6 +18,7 @@ from grayzone.store.source_files import SourceFile
 
 if TYPE_CHECKING:
     from grayzone.labeling.applying.applied import Applied
+    from grayzone.labeling.applying.input_columns import InputColumns
     from grayzone.labeling.applying.model_file import ModelRecord
     from grayzone.labeling.applying.saved_model import SavedModel
 
@@ -51,7 +52,6 @@ class Model(CallGroup):
         **paths: Unpack[Paths],
     ) -> "Applied":
         """Label a Parquet, JSONL or CSV file, or a folder of them, exactly as the saved model would."""
-        from grayzone.labeling.applying.input_columns import InputColumns
         from grayzone.labeling.applying.parts import Sampling
         from grayzone.labeling.applying.run import apply_model
 
@@ -63,9 +63,7 @@ class Model(CallGroup):
         sampling = Sampling.of(sample, Path(sample_output) if sample_output else None, seed, target)
         if sampling:
             self._contents.check_output(sampling.path)
-        columns = InputColumns.of(
-            self._columns(), self._source.pair, self._pointers(), response, prompt, **paths
-        )
+        columns = self._input_columns(response, prompt, paths)
         return apply_model(
             train, columns, Path(input), target, scheduler, progress, by=by, sampling=sampling, bom=bom
         )
@@ -73,11 +71,18 @@ class Model(CallGroup):
     @checked
     def groupings(self, input: AnyPath) -> list[str]:
         """Return what `apply` can count this log's labels by."""
-        from grayzone.labeling.applying.input_columns import InputColumns
         from grayzone.labeling.applying.run import groupings_in
 
-        columns = InputColumns.of(self._columns(), self._source.pair, self._pointers(), None, None)
-        return groupings_in(columns, Path(input))
+        return groupings_in(self._input_columns(None, None, {}), Path(input))
+
+    def _input_columns(
+        self, response: str | Sequence[str] | None, prompt: str | None, paths: Paths
+    ) -> "InputColumns":
+        from grayzone.labeling.applying.input_columns import InputColumns
+
+        return InputColumns.of(
+            self._columns(), self._source.pair, self._pointers(), response, prompt, **paths
+        )
 
     @property
     def _source(self) -> SourceFile:
@@ -95,7 +100,7 @@ class Model(CallGroup):
     def _record(self) -> "ModelRecord":
         from grayzone.estimating.accuracy import Accuracy
         from grayzone.estimating.estimates import Estimator
-        from grayzone.labeling.applying.applied import checksums_of_labeled
+        from grayzone.labeling.applying.checksums import checksums_of_labeled
         from grayzone.labeling.applying.model_file import ModelRecord
         from grayzone.labeling.shared_text import conversation_of_row, shared_models
 

@@ -32,9 +32,10 @@ from grayzone.subsets.facets import (
 from grayzone.subsets.fields import MISQUOTED, QUESTION_PREFIX, SAVED, Fields
 from grayzone.subsets.lookup import Lookup, saved_name
 from grayzone.subsets.pairs import ALIKE, LENGTHS, PAIR_PREFIX, pair_terms
-from grayzone.subsets.query import Query, term_hiding
+from grayzone.subsets.query import Query
 from grayzone.subsets.subset import Found, Subset
 from grayzone.subsets.syntax import Term, Value, folded, name_in, parse, quoted, renamed, spelled
+from grayzone.subsets.ticking import term_hiding
 
 
 class Queries(CallGroup):

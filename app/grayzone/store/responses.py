@@ -34,6 +34,7 @@ from grayzone.strings import counted
 
 FILE_COLUMN = "gz_file"
 _MOST_ROWS_KEPT = 2000
+# The name and the recipe under which the cache keeps each row's point, from so many rows on.
 _POINTS, _FEWEST_POINTS_KEPT = ("point of row", "transcripts"), 10_000
 _AT_ROWS = (
     f"SELECT text, cells, {JOINED_CELLS} FROM json_each(?) CROSS JOIN responses "
@@ -136,11 +137,14 @@ class Responses(Sequence[Response]):
         """Each point's place in `distinct_texts`."""
         return self.text_of_row[self.first_rows]
 
+    def texts_by_row(self) -> list[str]:
+        """Return each row's response."""
+        texts = list(self.distinct_texts)
+        return [texts[at] for at in self.text_of_row.tolist()]
+
     def transcripts(self) -> list[Transcript]:
         """Return each row's transcript."""
-        texts = list(self.distinct_texts)
-        responses = (texts[at] for at in self.text_of_row.tolist())
-        return list(map(Transcript, responses, self.prompts, self.systems, self.histories))
+        return list(map(Transcript, self.texts_by_row(), self.prompts, self.systems, self.histories))
 
     def longest_exchange_text(self) -> int:
         """Return the length of the longest response or prompt."""
@@ -244,7 +248,7 @@ class Responses(Sequence[Response]):
                     later = decoded(joined) if self.joins.columns else []
                 for name, cells in columns.items():
                     found = named.get(name, [""] * len(texts))
-                    if None in found:
+                    if None in found:  # The response's own cell is stored as null.
                         found = [text if x is None else x for text, x in zip(texts, found, strict=True)]
                     if name in self.joins.columns:
                         found = [over.get(name, x) for over, x in zip(later, found, strict=True)]
@@ -311,11 +315,12 @@ class Responses(Sequence[Response]):
         known = known[: len(texts)] if known is not None and _are_in_order(known) else texts[:0]
         if len(known) == len(texts):
             return known
+        # An added row can only be identical to rows with the same response.
         rows = np.flatnonzero(np.isin(texts, texts[len(known) :]))
         keys, earlier = self._identities(rows), known[rows[rows < len(known)]].tolist()
         points = defaultdict(count(known.max(initial=-1) + 1).__next__, zip(keys, earlier, strict=False))
         added = np.array([points[key] for key in keys[len(earlier) :]], dtype=np.int64)
-        with suppress(GrayzoneError):
+        with suppress(GrayzoneError):  # A read-only project only opens more slowly.
             if len(texts) >= _FEWEST_POINTS_KEPT:
                 cache.store(*_POINTS, added, len(known))
         return np.append(known, added)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from grayzone.arguments import described
-from grayzone.arrays import Ints
+from grayzone.arrays import Ints, first_places
 from grayzone.errors import GrayzoneError
 from grayzone.store.series import rows_of_mask
 
@@ -47,4 +47,4 @@ def checked_row_numbers(rows: Any, count: int) -> Ints:
     checked = np.array(listed, dtype=np.int64)
     if (np.diff(checked) > 0).all():
         return checked
-    return checked[np.sort(np.unique(checked, return_index=True)[1])]
+    return checked[first_places(checked)]

@@ -27,6 +27,7 @@ from grayzone.store.readings.reading import ColumnKind
 from grayzone.store.response import Response
 from grayzone.store.responses import Responses
 from grayzone.store.turns import ASSISTANT, CONVERSATION_COLUMN, parts_of
+from grayzone.strings import NO_VALUE
 from grayzone.subsets.facets import COLUMN_PREFIX, range_facet
 from grayzone.subsets.query import Query
 
@@ -244,7 +245,7 @@ def _categories(column: Column, at: Ints) -> _Categories | None:
     if count < 2 or names_rows or np.median([len(text) for text in column.texts]) > _LONGEST_VALUE:
         return None
     codes, names = column.groups
-    return _Categories(column.name, codes, [name or "(empty)" for name in names])
+    return _Categories(column.name, codes, [name or NO_VALUE for name in names])
 
 
 def _said(response: Response) -> _Said:

@@ -9,12 +9,12 @@ import numpy as np
 
 from grayzone.arrays import Bools, Floats, Ints
 from grayzone.labeling.row_labels import UNKNOWN, RowLabels
-from grayzone.store.answers import PALETTE, Answers, Source
-from grayzone.store.answers import category_color as category_color
+from grayzone.store.answers import PALETTE, Answers, Source, category_color
 from grayzone.store.kinds import NO_TAG
 from grayzone.store.opinions import Opinion
 from grayzone.store.readings.column import Column
 from grayzone.store.tags import HAS, LACKS, UNTAGGED, TagAnswers
+from grayzone.strings import NO_VALUE
 from grayzone.subsets.cells import whole_values
 from grayzone.subsets.syntax import spelled
 
@@ -225,9 +225,8 @@ LABEL_FACETS = {
 }
 
 
-def column_facet(cells: Column | Sequence[str]) -> Facet:
+def column_facet(column: Column) -> Facet:
     """Return ranges for a column of many numbers or times, and else its commonest values and the rest."""
-    column = cells if isinstance(cells, Column) else Column.of("", cells)
     if (
         len(column.texts) > len(PALETTE)
         and (ranges := range_facet(column))
@@ -239,7 +238,7 @@ def column_facet(cells: Column | Sequence[str]) -> Facet:
     code_of = np.full(len(names), len(common), dtype=np.int16)
     code_of[common] = np.arange(len(common))
     values = [names[at] for at in common]
-    shown = [*(value or "(empty)" for value in values), "(all others)"]
+    shown = [*(value or NO_VALUE for value in values), "(all others)"]
     colors = [*map(category_color, range(len(values))), GRAY]
     return Facet(code_of[groups], shown, colors, [*whole_values(column, values), ""])
 
@@ -261,7 +260,7 @@ def range_facet(column: Column) -> Facet | None:
         return None
     codes = np.where(np.isnat(times), len(starts), np.searchsorted(starts[1:], times, side="right"))
     names = [f"from {start}".replace("T", " ") for start in starts]
-    return Facet(codes, [*names, "(empty)"], [*_RAMP[: len(starts)], GRAY], _ranges(list(starts[1:])))
+    return Facet(codes, [*names, NO_VALUE], [*_RAMP[: len(starts)], GRAY], _ranges(list(starts[1:])))
 
 
 def number_facet(numbers: Floats) -> Facet:
@@ -275,7 +274,7 @@ def number_facet(numbers: Floats) -> Facet:
     # As the names have them, so that a query for a range finds the very same rows.
     cuts = [float(f"{edge:.{digits}g}") for edge in edges[1:-1]]
     codes = np.where(~np.isnan(numbers), np.digitize(numbers, cuts), len(spans))
-    return Facet(codes, [*names, "(empty)"], [*colors, GRAY], _ranges(cuts))
+    return Facet(codes, [*names, NO_VALUE], [*colors, GRAY], _ranges(cuts))
 
 
 def _ranges(cuts: Sequence[object]) -> list[str]:

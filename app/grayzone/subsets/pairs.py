@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from grayzone.arrays import Ints
+from grayzone.arrays import Ints, numbered
 from grayzone.store.kinds import A, B
 from grayzone.store.responses import Responses
 from grayzone.subsets.cells import Cells
@@ -23,10 +23,8 @@ def pair_terms(responses: Responses) -> list[str]:
 def pair_cells(responses: Responses, name: str) -> list[Cells]:
     """Return the values that a term is matched with. Either of a pair's two models may match."""
     if name == MODEL:
-        cells = [each.strip() for side in responses.models or () for each in side]
-        code_of = {each: at for at, each in enumerate(dict.fromkeys(cells))}
-        codes = np.array([code_of[each] for each in cells]).reshape(2, -1)
-        return [Cells(name, list(code_of), side) for side in codes]
+        models, codes = numbered(each.strip() for side in responses.models or () for each in side)
+        return [Cells(name, models, side) for side in codes.reshape(2, -1)]
     if name == LONGER:
         return [Cells(name, [A, "neither", B], 1 - longer_sides(responses))]
     of_a, of_b = _lengths(responses)

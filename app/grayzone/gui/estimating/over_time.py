@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 from grayzone.gui.estimating.dots import Dot
 from grayzone.gui.estimating.findings import Findings
 from grayzone.gui.estimating.views import ALL_TAGS, DISTRIBUTION
+from grayzone.store.answers import category_color
 from grayzone.store.readings.times import read_period
-from grayzone.subsets.facets import category_color
 
 if TYPE_CHECKING:
     from grayzone.estimating.summary import Summary

@@ -18,7 +18,7 @@ from grayzone.gui.widgets.text import plain_caption
 from grayzone.project.queries import Queries
 from grayzone.subsets import facets
 from grayzone.subsets.facets import Facet
-from grayzone.subsets.query import families
+from grayzone.subsets.ticking import families
 
 _TICKING_KEYS = Qt.Key.Key_Space, Qt.Key.Key_Return, Qt.Key.Key_Enter
 

@@ -1,25 +1,17 @@
 """What a run has labeled, in bounded memory."""
 
-import zlib
 from collections import Counter
 from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
-
 from grayzone.display import View, displayed, table_of
-from grayzone.maps.vocabulary import Vocabulary
 from grayzone.stats.intervals import Estimate
-from grayzone.store.answers import Answers
 from grayzone.store.kinds import NO_TAG, QuestionKind, Tags, split_tags
-from grayzone.store.responses import Responses
 from grayzone.strings import counted
 
 _MOST_NAMED = 10
 _MOST_GROUPS_SAID = 8
-# Masking takes time. Of more labeled responses, those that were read or are repeated most get a checksum.
-_MOST_CHECKSUMS = 50_000
 # Up to this share is marked even in rows drawn like the project's own.
 _USUALLY_UNFAMILIAR = 0.03
 
@@ -162,18 +154,3 @@ def _by_label(counts: Counts) -> str:
 
 def accuracy_in_words(accuracy: Estimate | None, basis: str) -> str:
     return f"This predictor's accuracy is {accuracy:.1%}. {basis}" if accuracy else basis
-
-
-def checksum(text: str) -> int:
-    return zlib.crc32(text.encode())
-
-
-def checksums_of_labeled(responses: Responses, answers: Answers, vocabulary: Vocabulary) -> frozenset[int]:
-    """Return the checksums of the labeled responses, masked so that no rare word can be guessed from one."""
-    points = np.unique(responses.point_of_row[answers.answered])
-    is_read = np.isin(points, responses.point_of_row[answers.read])
-    kept = points[np.lexsort((~is_read, -responses.rows_per_point[points]))[:_MOST_CHECKSUMS]]
-    texts = {responses.texts[at] for at in kept.tolist()}
-    if responses.has_pairs:
-        texts.update(responses.rivals[row] for row in responses.first_rows[kept].tolist())
-    return frozenset(checksum(vocabulary.masked(text)) for text in texts)

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from grayzone.atomic import atomic_path
 from grayzone.errors import GrayzoneError, file_errors
-from grayzone.labeling.applying.applied import checksum
+from grayzone.labeling.applying.checksums import checksum
 from grayzone.labeling.model.base_rates import Shifts
 from grayzone.labeling.model.blend import Blend
 from grayzone.labeling.model.ensemble import Members
@@ -41,7 +41,6 @@ from grayzone.store.source_files import PairColumns
 
 # Raised whenever the arrays, or how a view reads a text, change so that an older Grayzone would misread them.
 MODEL_FORMAT = 3
-_FORMAT_WITHOUT_TAGS = 2
 _KIND = "Grayzone model"
 _DAMAGE = (
     zipfile.BadZipFile, zlib.error, EOFError, ValueError, TypeError, LookupError, AttributeError,
@@ -86,7 +85,7 @@ def write_model(path: Path, record: ModelRecord) -> None:
     model, reader = record.portable, record.portable.reader
     header: dict[str, Any] = {
         "kind": _KIND,
-        "format": MODEL_FORMAT if isinstance(model, PortableTags) else _FORMAT_WITHOUT_TAGS,
+        "format": MODEL_FORMAT,
         "question": record.question,
         "question_kind": str(model.kind),
         "classes": record.classes,

@@ -11,11 +11,11 @@ import pandas as pd
 from grayzone.arguments import checked
 from grayzone.display import displayed
 from grayzone.errors import GrayzoneError
-from grayzone.labeling.applying.aid_columns import conclude
 from grayzone.labeling.applying.applied import Applied, accuracy_in_words
 from grayzone.labeling.applying.input_columns import InputColumns
 from grayzone.labeling.applying.model_file import ModelRecord, read_model
 from grayzone.labeling.applying.parts import Sampling
+from grayzone.labeling.applying.remarks import conclude
 from grayzone.labeling.applying.repeats import Repeats, without_labels
 from grayzone.labeling.applying.run import apply_model, groupings_in
 from grayzone.labeling.applying.task import Task, is_written_here
@@ -49,7 +49,7 @@ class SavedModel:
     ) -> pd.DataFrame:
         """Return the `gz_` columns that `apply` writes, under the frame's index unless paths make the rows.
 
-        `attrs` has `remarks` on graders' columns or a reference that it lacks, and the `accuracy` that holds.
+        `attrs` has `remarks` on what the model could not read, and the `accuracy` that holds.
         """
         if not isinstance(frame, pd.DataFrame):
             raise GrayzoneError(

@@ -27,8 +27,9 @@ from grayzone.sources.table import Table
 from grayzone.sources.winners import read_winners
 from grayzone.store.kinds import Pair, joined_tags
 from grayzone.store.responses import FILE_COLUMN
+from grayzone.store.scores import PARTS_PREFIX, REASONING_PREFIX, SCORE_PREFIX, VERDICT_PREFIX
 
-_GRADERS_PREFIXES = ("gz_score_", "gz_verdict_", "gz_reasoning_", "gz_parts_")
+_GRADERS_PREFIXES = (SCORE_PREFIX, VERDICT_PREFIX, REASONING_PREFIX, PARTS_PREFIX)
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,12 @@
 """What the model knows about the responses before any label is given."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 from scipy import sparse
 
-from grayzone.arrays import Ints
+from grayzone.arrays import Ints, first_places, numbered
 from grayzone.labeling.model.propagation import neighbor_graph
 from grayzone.labeling.model.ratings import Rating
 from grayzone.labeling.model.searches import Search
@@ -25,7 +25,7 @@ from grayzone.maps.graph import NEIGHBORS, nearest_neighbors
 from grayzone.maps.half_vectors import Vectors
 from grayzone.maps.passages import Passages, needs_passages, system_prompts_need_passages
 from grayzone.maps.phrase_table import PhraseTable
-from grayzone.maps.vocabulary import Vocabulary, learn_vocabulary, numbered, phrase_table
+from grayzone.maps.vocabulary import Vocabulary, learn_vocabulary, phrase_table
 from grayzone.store.points import Transcript
 
 
@@ -93,9 +93,8 @@ def read_prompts(prompts: Sequence[str], vocabulary: Vocabulary | None = None) -
 
 def evidence_of_transcripts(transcripts: Sequence[Transcript]) -> Evidence:
     """Return the evidence that a project of these rows would have."""
-    points: dict[Hashable, int] = {}
-    point_of_row = np.array([points.setdefault(each.identity, len(points)) for each in transcripts])
-    first_rows = np.unique(point_of_row, return_index=True)[1]
+    _, point_of_row = numbered(each.identity for each in transcripts)
+    first_rows = first_places(point_of_row)
     table = phrase_table([transcripts[row].response for row in first_rows])
     behavior = behavior_vectors(table)
     is_needed = any(map(needs_passages, transcripts)) or system_prompts_need_passages(

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from grayzone.arrays import Bools, Floats, Ints, fixed_sample
+from grayzone.arrays import Bools, Floats, Ints, first_places, fixed_sample
 
 _LONE_BULK_WEIGHT = 0.3
 _HEAVIEST_STAND_IN = 0.9
@@ -81,7 +81,7 @@ class TrainingSet:
         enough = len(by_hand) >= _ENOUGH_HAND_LABELS and are_varied
         usable = by_hand if enough else np.arange(len(self))
         pairs = self.points[usable] * len(self.class_ids) + self.classes[usable]
-        return np.sort(usable[np.unique(pairs, return_index=True)[1]])
+        return usable[first_places(pairs)]
 
     def sample(self, size: int) -> Ints:
         """Return the sorted positions of at most `size` examples: a few of every class, then mostly heavy

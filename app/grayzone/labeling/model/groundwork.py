@@ -10,11 +10,10 @@ from grayzone.labeling.model import linear
 from grayzone.labeling.model.evidence import Evidence
 from grayzone.labeling.model.examples import TrainingSet
 from grayzone.labeling.model.propagation import STEPS, Walks
-from grayzone.labeling.model.views import dot_products
-from grayzone.labeling.model.weighting import Weighting, weigh_views
+from grayzone.labeling.model.views import similarities_in
+from grayzone.labeling.model.weighting import MOST_TO_WEIGH_VIEWS, Weighting, weigh_views
 
-# Cubic steps see a sample of this size at most.
-_MOST_TO_WEIGH_VIEWS = 400
+# Of several tags, each weighs its views by a smaller sample.
 _MOST_TO_WEIGH_FOR_EACH = 200
 # Beyond so many points for all further tags, labels spread less far, and each tag drops its faintest views.
 _MOST_POINTS_IN_FULL = 300_000
@@ -28,11 +27,11 @@ class Groundwork:
         self._views = list(evidence.views.values())
         self._rows = np.unique(np.concatenate([each.rows for each in samples]))
         self._tables = [view.of_rows(self._rows) for view in self._views]
-        self._similarities = np.array([dot_products([table]) for table in self._tables])
+        self._similarities = similarities_in(self._tables)
         self._is_lean = (len(samples) - 1) * evidence.graph.shape[0] > _MOST_POINTS_IN_FULL
         self.steps = _LEAN_STEPS if self._is_lean else STEPS
         self._walks = Walks(evidence.graph, evidence.point_of_row[self._rows], self.steps)
-        self._most_to_weigh = _MOST_TO_WEIGH_VIEWS if len(samples) == 1 else _MOST_TO_WEIGH_FOR_EACH
+        self._most_to_weigh = MOST_TO_WEIGH_VIEWS if len(samples) == 1 else _MOST_TO_WEIGH_FOR_EACH
 
     def spread_held_out(self, sample: TrainingSet) -> Floats:
         """Return what the other examples spread to each one's point, as (n_examples, n_classes)."""

@@ -21,10 +21,15 @@ _MOST_TO_FACTOR = 6000
 
 def solve_exactly(covariance: Floats, examples: TrainingSet) -> tuple[Floats, Floats]:
     """Return the duals, and each example's scores had it been left out. Cubic in the examples."""
-    precision, _ = invert(covariance)
-    duals = precision @ examples.targets
-    held_out = examples.targets - duals / np.diag(precision)[:, None]
+    duals, held_out = solve_targets(covariance, examples.targets)
     return duals, held_out - held_out.mean(axis=1, keepdims=True)
+
+
+def solve_targets(covariance: Floats, targets: Floats) -> tuple[Floats, Floats]:
+    """Return the duals of any targets, and what the other examples predict of each one's."""
+    precision, _ = invert(covariance)
+    duals = precision @ targets
+    return duals, targets - duals / np.diag(precision)[:, None]
 
 
 class Solver:

@@ -8,11 +8,10 @@ import numpy as np
 from grayzone.arrays import Bools, Floats, Ints
 from grayzone.labeling.model.examples import TrainingSet
 from grayzone.labeling.model.linear import Linear, solve_exactly, solve_iteratively
-from grayzone.labeling.model.views import View, dot_products
-from grayzone.labeling.model.weighting import Weighting, weigh_views
+from grayzone.labeling.model.views import View, similarities_in
+from grayzone.labeling.model.weighting import MOST_TO_WEIGH_VIEWS, Weighting, weigh_views
 
 # Cubic steps see a sample of this size at most.
-_MOST_TO_WEIGH_VIEWS = 400
 _MOST_TO_SOLVE_EXACTLY = 1200
 # People disagree on ratings and preferences far more than on classes.
 _PRIOR_NOISE = 1.0
@@ -33,13 +32,13 @@ class Regression:
         self.is_exact = len(self.sample) == len(examples)
         self._sample = self._examples.take(self.sample)
         self._tables = [view.of_rows(self._sample.rows) for view in views]
-        self._similarities = np.array([dot_products([table]) for table in self._tables])
+        self._similarities = similarities_in(self._tables)
 
     def weigh(self, known: Bools) -> Weighting:
         """Return the views' weights that make the sample's `known` values likeliest."""
         few = np.flatnonzero(known[self.sample])
         few = few[self._sample.take(few).for_tuning()]
-        few = few[self._sample.take(few).sample(_MOST_TO_WEIGH_VIEWS)]
+        few = few[self._sample.take(few).sample(MOST_TO_WEIGH_VIEWS)]
         start = Weighting(
             np.array([view.prior_weight for view in self._views]), _PRIOR_NOISE, intercept=self._intercept
         )

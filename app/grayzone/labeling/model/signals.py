@@ -10,15 +10,14 @@ from scipy.special import expit
 
 from grayzone.arrays import Bools, Floats, Ints, fixed_sample
 from grayzone.labeling.model.examples import TrainingSet
-from grayzone.labeling.model.linear import Linear
+from grayzone.labeling.model.linear import Linear, solve_targets
 from grayzone.labeling.model.scales import Scale
-from grayzone.labeling.model.views import View, dot_products
-from grayzone.labeling.model.weighting import Weighting, invert, weigh_views
+from grayzone.labeling.model.views import View, similarities_in
+from grayzone.labeling.model.weighting import MOST_TO_WEIGH_VIEWS, Weighting, weigh_views
 from grayzone.store.opinions import Opinion
 
 FEWEST_TO_SMOOTH = 20
 MOST_TO_SMOOTH = 1200
-_MOST_TO_WEIGH_VIEWS = 400
 _LEAST_SURE, _SUREST = 0.7, 1.3
 
 
@@ -111,19 +110,18 @@ def _smooth(scale: Scale, values: Floats, views: Sequence[View]) -> tuple[Floats
     if len(sample.class_ids) < 2:
         return _within_reach(scale, np.zeros_like(values)), None, 0
     tables = [view.of_rows(rows) for view in views]
-    similarities = np.array([dot_products([table]) for table in tables])
-    few = sample.sample(_MOST_TO_WEIGH_VIEWS)
+    similarities = similarities_in(tables)
+    few = sample.sample(MOST_TO_WEIGH_VIEWS)
     prior_weights = np.array([view.prior_weight for view in views])
     weighting = weigh_views(
         similarities.take(few, 1).take(few, 2), Weighting(prior_weights), sample.take(few)
     )
-    precision, _ = invert(weighting.covariance(similarities, sample.weights))
     # The linear model's scores sum to zero, which a last column sees to.
     targets = np.column_stack([targets, -targets.sum(axis=1)]) * expit(weighting.support)
-    duals = precision @ targets
+    duals, held_out = solve_targets(weighting.covariance(similarities, sample.weights), targets)
     smoother = Linear.from_duals(tables, weighting, duals)
     shifts = smoother.scores(views)
-    shifts[rows] = targets - duals / np.diag(precision)[:, None]
+    shifts[rows] = held_out
     return _within_reach(scale, shifts[:, :-1]), smoother, weighting.support
 
 

@@ -95,6 +95,11 @@ def dot_products(tables: Sequence[Matrix]) -> Floats:
     return products
 
 
+def similarities_in(tables: Sequence[Matrix]) -> Floats:
+    """Return the (n_tables, n, n) dot products of the rows within each table."""
+    return np.array([dot_products([table]) for table in tables])
+
+
 def response_views(table: PhraseTable, point_of_row: Ints, behavior: Vectors) -> dict[str, View]:
     assert table.endings is not None
     reaches = np.arange(256)

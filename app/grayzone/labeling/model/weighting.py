@@ -12,6 +12,9 @@ from grayzone.labeling.model.examples import TrainingSet
 INTERCEPT = 1.0
 """Added to every similarity, so that a class can be common or rare everywhere."""
 
+# Weighing is cubic in the examples, so it sees a sample of this size at most.
+MOST_TO_WEIGH_VIEWS = 400
+
 _PRIOR_NOISE = 0.2
 # Standard deviations of the priors on the logarithms of the weights.
 _VIEW_SPREAD = 1.0

@@ -13,7 +13,7 @@ from grayzone.labeling.model.prediction import MEMBERS, PASSAGES, Prediction, fi
 from grayzone.labeling.model.tag_prediction import TagPrediction
 from grayzone.labeling.model.value_prediction import ValuePrediction
 from grayzone.store.kinds import CLASSES, QuestionKind
-from grayzone.store.tags import HAS, LACKS, UNREAD
+from grayzone.store.tags import UNREAD
 
 BLEND, PLAIN_RECIPE = "Blend", "Plain recipe"
 METHODS = (PLAIN_RECIPE, *MEMBERS, PASSAGES, BLEND)
@@ -59,8 +59,7 @@ def replay_tags(
             rows = queue.suggest(plain, prediction, is_read - 1, min(missing, _LABELS_PER_ROUND))
             marks[rows], is_read[rows] = truth[rows], True
             prediction = TagPrediction.of(plain, aided, marks)
-        predicted = np.where(prediction.probabilities[:, :-1] > 0.5, HAS, LACKS)
-        yield budget, BLEND, np.where(marks == UNREAD, predicted, marks)
+        yield budget, BLEND, prediction.marks_beside(marks)
 
 
 def replay_plain_recipe(

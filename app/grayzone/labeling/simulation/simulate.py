@@ -1,6 +1,6 @@
 """Simulated labeling of files that come with their answers."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -8,22 +8,14 @@ from typing import Unpack
 
 import numpy as np
 import pandas as pd
-from sklearn.metrics import f1_score
 
 from grayzone.arguments import checked
-from grayzone.arrays import Floats, Ints
+from grayzone.arrays import Floats, numbered
 from grayzone.errors import GrayzoneError
-from grayzone.labeling.model.comparison import compare
-from grayzone.labeling.model.evidence import Evidence, evidence_of_transcripts, read_prompts
-from grayzone.labeling.model.pair_views import pair_evidence
-from grayzone.labeling.model.ratings import read_grader, read_reference
-from grayzone.labeling.model.signals import Signal
-from grayzone.labeling.model.value_prediction import with_ratings
 from grayzone.labeling.simulation.cases import Case, read_cases
 from grayzone.labeling.simulation.plot import plot_simulation
-from grayzone.labeling.simulation.replay import ERROR, METHODS, replay, replay_plain_recipe, replay_tags
+from grayzone.labeling.simulation.scoring import score_replays
 from grayzone.maps.embedding import load_encoder, model_for
-from grayzone.maps.sides import Pairs, Sides
 from grayzone.plotting import check_picture_path
 from grayzone.progress import Progress, no_progress
 from grayzone.sources.choices import Choices
@@ -31,10 +23,9 @@ from grayzone.sources.grader_columns import checked_opinion
 from grayzone.sources.label_names import LabelNames
 from grayzone.sources.pointing.pointer import Paths
 from grayzone.sources.tag_names import TagNames
-from grayzone.store.kinds import CLASSES, Pair, QuestionKind, Tags, joined_tags, kind_and_title, split_tags
+from grayzone.store.kinds import Pair, QuestionKind, Tags, joined_tags, kind_and_title, split_tags
 from grayzone.store.opinions import Aids, Opinion, places_among
 from grayzone.store.readings.column import Column
-from grayzone.store.tags import HAS, LACKS, UNREAD
 
 _USUAL_BUDGETS = (50, 100, 200, 400)
 
@@ -106,8 +97,8 @@ def simulate(
 
     def embed(*, verbatim: bool) -> Floats:
         progress("Embedding responses", 0, 0)
-        texts = _distinct_responses(cases)
-        return load_encoder(model or model_for(texts), download=True, verbatim=verbatim)(texts)
+        texts, text_of_row = numbered(case.transcript.response for case in cases)
+        return load_encoder(model or model_for(texts), download=True, verbatim=verbatim)(texts)[text_of_row]
 
     topics, embeddings = embed(verbatim=False) if topic and not isinstance(kind, Pair) else None, None
     if plain and not (kind.classes or is_tags):
@@ -117,7 +108,9 @@ def simulate(
             if model:
                 raise
             remarks.append(f"The plain recipe is left out. {error}")
-    results = _replay_all(cases, kind, aids, budgets, seeds, embeddings, topics, progress)
+    results = score_replays(
+        cases, kind, _names(cases, kind), aids, budgets, seeds, embeddings, topics, progress
+    )
     results.attrs["remarks"] = remarks
     if output:
         plot_simulation(Path(output), results)
@@ -184,110 +177,3 @@ def _against_the_rest(opinion: Opinion, positive: str, names: list[str]) -> Opin
     return Opinion.of_verdicts(
         opinion.name, opinion.column, np.array([*words, ""])[opinion.verdicts].tolist()
     )
-
-
-def _distinct_responses(cases: Sequence[Case]) -> list[str]:
-    return list(dict.fromkeys(case.transcript.response for case in cases))
-
-
-def _replay_all(
-    cases: Sequence[Case],
-    kind: QuestionKind,
-    aids: Aids,
-    budgets: Sequence[int],
-    seeds: int,
-    embeddings: Floats | None,
-    topics: Floats | None,
-    progress: Progress,
-) -> pd.DataFrame:
-    """Return a row for each method and budget, with the mean, deviation, least and most of each figure.
-
-    Each seed shuffles the rows. Of the distinct responses, the plain recipe gets `embeddings`, and the
-    model `topics`.
-    """
-    text_of_row = pd.factorize(np.array([case.transcript.response for case in cases], dtype=object))[0]
-    names = _names(cases, kind)
-    answers = pd.Index(names).get_indexer(pd.Index([case.truth for case in cases]))
-    runs: list[dict[str, object]] = []
-    for seed in range(seeds):
-        progress("Simulating", seed, seeds)
-        order = np.random.default_rng(seed).permutation(len(cases))
-        opinions = tuple(
-            replace(o, scores=o.scores[order], verdicts=o.verdicts[order]) for o in aids.opinions
-        )
-        by_row, truth = None if topics is None else topics[text_of_row[order]], answers[order]
-        shuffled, own = [cases[row] for row in order], Aids(opinions, aids.reference)
-        if isinstance(kind, Tags):
-            runs += _runs_of_tags(shuffled, names, own, budgets, by_row)
-            continue
-        evidence = _evidence(shuffled, kind, own, by_row)
-        exports = list(replay(evidence, truth, names, budgets, kind))
-        if embeddings is not None:
-            exports += replay_plain_recipe(embeddings[text_of_row[order]], truth, budgets)
-        for budget, method, labels in exports:
-            run = {"rank": METHODS.index(method), "method": method, "budget": budget}
-            errors = {ERROR: np.mean(abs(labels - truth))} if kind.averages_raters else {}
-            runs.append(
-                {**run, "accuracy": np.mean(labels == truth), "macro_f1": _macro_f1(truth, labels), **errors}
-            )
-    grouped = pd.DataFrame(runs).groupby(["rank", "method", "budget"])
-    spreads = {"": grouped.mean(), "_sd": grouped.std(), "_min": grouped.min(), "_max": grouped.max()}
-    results = pd.concat([figures.add_suffix(suffix) for suffix, figures in spreads.items()], axis=1)
-    return results.fillna(0).reset_index().drop(columns="rank")
-
-
-def _runs_of_tags(
-    cases: Sequence[Case], tags: list[str], aids: Aids, budgets: Sequence[int], topics: Floats | None
-) -> Iterator[dict[str, object]]:
-    """Yield each tag's figures at each budget, and their mean as the blend's."""
-    listed = (split_tags(case.truth) for case in cases)
-    truth = np.array(
-        [[HAS if x in yes else UNREAD if x in unread else LACKS for x in tags] for yes, unread in listed]
-    )
-    plain = _evidence(cases, CLASSES, Aids((), aids.reference), topics)
-    views, reference = list(plain.views.values()), plain.signals.each if plain.signals else ()
-    aided = [
-        plain.with_signals(
-            [*(Signal.of_grader(each, views) for each in aids.of_tag(tag).opinions), *reference]
-        )
-        for tag in tags
-    ]
-    for budget, method, marks in replay_tags(plain, aided, truth, budgets):
-        pairs = [(x[x != UNREAD], y[x != UNREAD]) for x, y in zip(truth.T, marks.T, strict=True)]
-        figures = [(np.mean(x == y), _macro_f1(x, y)) for x, y in pairs]
-        names = [*(f"Tag: {tag}" for tag in tags), method]
-        for rank, (accuracy, f1) in enumerate([*figures, np.mean(figures, axis=0)]):
-            yield {
-                "rank": rank,
-                "method": names[rank],
-                "budget": budget,
-                "accuracy": accuracy,
-                "macro_f1": f1,
-            }
-
-
-def _macro_f1(truth: Ints, labels: Ints) -> float:
-    return float(f1_score(truth, labels, labels=np.unique(truth), average="macro", zero_division=0))
-
-
-def _evidence(cases: Sequence[Case], kind: QuestionKind, aids: Aids, topics: Floats | None) -> Evidence:
-    """Return the evidence that a project of these rows would have. `topics` has a vector for each."""
-    transcripts, column = [case.transcript for case in cases], aids.reference or ""
-    references = [case.aids.get(column, "") for case in cases]
-    if isinstance(kind, Pair):
-        pairs = Pairs.of_transcripts(
-            transcripts, ([x.models[0] for x in cases], [x.models[1] for x in cases])
-        )
-        plain = pair_evidence(Sides.read(pairs), read_prompts(pairs.prompts))
-        compared = read_reference(column, pairs.texts, references) if column else None
-    else:
-        plain = evidence_of_transcripts(transcripts)
-        if topics is not None:
-            plain = plain.with_topic(topics[np.unique(plain.point_of_row, return_index=True)[1]])
-        reference = Signal.of_reference(column, compare([x.response for x in transcripts], references))
-        if kind.values is None:
-            graders = (Signal.of_grader(opinion, list(plain.views.values())) for opinion in aids.opinions)
-            return plain.with_signals([*graders, reference])
-        compared = (reference.scale, reference.values) if reference else None
-    read = [*(read_grader(kind, opinion) for opinion in aids.opinions), compared]
-    return with_ratings(plain, kind, list(filter(None, read)))

@@ -12,7 +12,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from grayzone.arrays import Floats, Ints
+from grayzone.arrays import Floats, Ints, numbered
 from grayzone.errors import GrayzoneError
 from grayzone.store.readings.numbers import is_amount
 from grayzone.store.readings.periods import PERIODS, Times, periods_of, plain_times
@@ -40,9 +40,7 @@ class Column:
     @classmethod
     def of(cls, name: str, cells: Sequence[str], reading: Reading | None = None) -> Self:
         """Read cells by a recorded reading, or else by the one that they show."""
-        place: dict[str, int] = {}
-        places = np.array([place.setdefault(cell, len(place)) for cell in cells], dtype=np.int32)
-        return cls(name, reading or Reading.of(cells, name), list(place), places)
+        return cls(name, reading or Reading.of(cells, name), *numbered(cells, np.int32))
 
     def keeping(self, names: Iterable[str]) -> Self:
         """Return the column with these names, such as a question's classes, read as no gaps."""

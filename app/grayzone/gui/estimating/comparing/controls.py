@@ -13,6 +13,7 @@ from grayzone.gui.subsets.scope import column_title
 from grayzone.gui.widgets.name_box import fill_box, narrow_box
 from grayzone.gui.widgets.parts import STRETCH, button, column, row
 from grayzone.gui.widgets.text import one_line, plain_label
+from grayzone.strings import NO_VALUE
 
 
 class Controls(QWidget):
@@ -61,7 +62,7 @@ class Controls(QWidget):
         values, self._choices.compared_by = self.values[sides.column], sides.column
         self.column.setCurrentIndex(list(self.values).index(sides.column))
         for box, chosen in ((self.first, sides.first), (self.second, sides.second)):
-            fill_box(box, {value: one_line(value, 80) or "(empty)" for value in values}, chosen)
+            fill_box(box, {value: one_line(value, 80) or NO_VALUE for value in values}, chosen)
         self.changed.emit()
 
     def _take_column(self) -> None:

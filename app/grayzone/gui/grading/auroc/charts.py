@@ -10,7 +10,7 @@ from grayzone.gui.widgets import theme
 from grayzone.gui.widgets.parts import column
 from grayzone.gui.widgets.plots import Plot, line_pen
 from grayzone.gui.widgets.text import plain_label
-from grayzone.subsets.facets import category_color
+from grayzone.store.answers import category_color
 
 # A wide line of many segments paints slowly, and more than these cannot be told apart.
 _MOST_POINTS = 600
