@@ -11,7 +11,7 @@ from grayzone import GrayzoneError, Project, load_model
 from grayzone.gui.session import Session
 from grayzone.gui.sources.public_sets_dialog import PublicSetsDialog
 from grayzone.gui.widgets import dialogs
-from grayzone.gui.window.label_log import SavedModelDialog
+from grayzone.gui.window.label_log import SavedModelDialog, ask_what_to_label
 from grayzone.progress import no_progress
 from grayzone.sources import public_sets
 from grayzone.sources.download import download_folder
@@ -208,3 +208,9 @@ def test_a_saved_model_opens_and_offers_the_log_s_own_groupings(
         == load_model(tmp_path / "m.gzmodel").predict(log).gz_label.tolist()
     )
     dialog.reject()
+
+
+def test_several_logs_are_refused_rather_than_all_but_one_passed_over(app, monkeypatch, tmp_path):
+    monkeypatch.setattr(dialogs, "ask_open_paths", lambda *_: [tmp_path / "a.csv", tmp_path / "b.csv"])
+    with pytest.raises(GrayzoneError, match="one log at a time"):
+        ask_what_to_label(app.window, lambda _: [])

@@ -47,7 +47,7 @@ class Auditor:
     def rows_left(self, margin: float, waiting: int = 0) -> int | None:
         """Return about how many more rows a margin takes, or None if nothing can be said yet.
 
-        An audit ends only between rounds, so these are the rows that are `waiting` and then whole rounds.
+        An audit ends only between rounds, so the count is the `waiting` rows plus whole rounds.
         """
         if (forecast := self._forecast) is None:
             return None

@@ -54,7 +54,7 @@ class Basis:
     beyond: int
     """Unread rows that no audit could draw."""
     awaited: int
-    """Those of them that an unfinished audit has drawn, as for colleagues."""
+    """The rows among `beyond` that an unfinished audit has drawn, such as one that was handed out."""
     outdated_answers: int
     outdated_others: int
     late_classes: tuple[str, ...]

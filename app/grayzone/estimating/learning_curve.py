@@ -100,7 +100,7 @@ def _likely_gain(row_labels: RowLabels, rows: Bools, accuracy: Estimate | None) 
     """Return the errors that the model expects among its 100 most doubtful rows, as a share of `rows`.
 
     What those labels teach about other rows comes on top, but the queue also spends turns on exploring.
-    If an audit found fewer errors than the model expects, those rows are taken to hold their share of these.
+    If an audit found fewer errors than the model expects, the result is scaled down to match.
     """
     risks = np.sort(1 - _confidence(row_labels)[rows & ~row_labels.given])
     expected = risks.sum() / rows.sum()

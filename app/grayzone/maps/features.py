@@ -218,7 +218,7 @@ class Features:
 
     def _recipe_of(self, name: str) -> str:
         if name.startswith(("prompt", "side", "pair", "longest")):
-            # Added rows may bring new prompts without any new point.
+            # These go by row, and added rows may change them without bringing any new point.
             return f"{_RECIPE}{len(self._responses)} rows"
         return self._recipe if name.startswith("phrase") else self._vectors_recipe
 

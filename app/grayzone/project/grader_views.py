@@ -212,7 +212,7 @@ class GraderViews(CallGroup):
         return [name for name in columns if name not in colleagues]
 
     def unvouched_label_columns(self) -> list[str]:
-        """Return the columns of labels of which nobody has said that people gave them."""
+        """Return the columns of labels that the user has not confirmed were given by people."""
         readings = Remembered.of(self._contents.database).readings
         vouched = {name for each in readings for name in each.choices.by_people or ()}
         return [name for name in self.label_columns() if name not in vouched]

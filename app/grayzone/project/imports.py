@@ -162,7 +162,10 @@ def _paths_among(sources: Sources) -> list[Path]:
 def _doubts(
     database: Database, inputs: Sequence[Input], folders: Sequence[Path], remembered: Remembered | None
 ) -> dict[Path, str]:
-    """Return the files found in `folders` that are not to be taken unasked, each with the reason."""
+    """Return the files found in `folders` that are not to be taken unasked, each with the reason.
+
+    Without `remembered`, as when the user names the response, a file of any shape will do.
+    """
     removed, doubts = removed_files(database), {}
     for given in inputs:
         table, path = given.table, given.table.path
@@ -187,17 +190,21 @@ def _check_none_left_out(
     """Raise if files in the folders among `paths` gave no rows, since one may be a log in a new shape."""
     causes: dict[Path, object] = {**unreadable, **doubts}
     left_out = dict.fromkeys([*causes, *left_out_in(paths, Revisit(database))]) if paths else {}
-    if names := [path.name for path in left_out]:
-        said = [
-            f"Added {counted(added, 'row')}." if added else "Nothing was added.",
-            f"Took no rows from {', '.join(names[:5])}{', …' if names[5:] else '.'}",
-            *map(str, list(causes.values())[:5]),
+    if not (names := [path.name for path in left_out]):
+        return
+    said = [
+        f"Added {counted(added, 'row')}." if added else "Nothing was added.",
+        f"Took no rows from {', '.join(names[:5])}{', …' if names[5:] else '.'}",
+        *map(str, list(causes.values())[:5]),
+    ]
+    if len(left_out) > len(causes):
+        said.append(
             "Add a log by its name and say which column is the response, join scores as columns, and move "
             "anything else out of the folder."
-            if len(left_out) > len(causes)
-            else "Add such a file by its name, or move it out of the folder." * bool(doubts),
-        ]
-        raise LogsLeftOut(storable(" ".join(said).strip()), added, list(doubts))
+        )
+    elif doubts:
+        said.append("Add such a file by its name, or move it out of the folder.")
+    raise LogsLeftOut(storable(" ".join(said)), added, list(doubts))
 
 
 def listed(names: str | Sequence[str] | None) -> list[str]:

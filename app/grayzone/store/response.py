@@ -47,7 +47,7 @@ class Response:
 
     @property
     def is_whole_run(self) -> bool:
-        """Whether the row is a whole run. One turn of a conversation is known by that turn instead."""
+        """Whether the row has several turns, and is neither a pair nor one turn of a split conversation."""
         return bool(self.history) and self.rival is None and not is_split_by_turn(self.cells)
 
     @property

@@ -50,6 +50,7 @@ class Moves:
         self.counts: Ints = np.zeros((len(self.places), len(self.places)), dtype=np.int64)
         np.add.at(self.counts, tuple(np.searchsorted(self.places, places).T), 1)
         self.paired = len(self._prompts)
+        # The prompts that moved to or from an unknown or tied label, which is no change of class.
         self._unsettled = int(((places[:, 0] != places[:, 1]) & (places >= unknown).any(axis=1)).sum())
         self.predicted = int(with_any(~row_labels.answers.read).sum())
         self.repeated = int((replies[is_paired] > 1).any(axis=1).sum())

@@ -292,8 +292,8 @@ class AuditRun(QObject):
             return f"{said} Checking the margin…"
         goal = audit.margin
         if shown is not None and shown.margin is not None:
-            margin, then = self._written(shown.margin), int(shown.read[list(read)].sum())
-            measured = f"is {margin}" if then == len(read) else f"was {margin} at {then:,} read"
+            margin, read_then = self._written(shown.margin), int(shown.read[list(read)].sum())
+            measured = f"is {margin}" if read_then == len(read) else f"was {margin} at {read_then:,} read"
             said += f" The margin {measured}, and is checked again at {len(read) + waiting:,}."
         is_within = shown is not None and shown.margin is not None and shown.margin <= (goal or 0)
         if goal is None or shown is None or shown.rows_left is None or audit.outdated or is_within:

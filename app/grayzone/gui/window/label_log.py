@@ -7,6 +7,7 @@ from typing import Any
 
 from PySide6.QtWidgets import QSpinBox, QWidget
 
+from grayzone.errors import GrayzoneError
 from grayzone.gui.background import project_call
 from grayzone.gui.background.jobs import Job, JobBar
 from grayzone.gui.background.tasks import run_while_painting
@@ -24,6 +25,8 @@ def ask_what_to_label(parent: QWidget, groupings: Callable[[Path], list[str]]) -
     """Return the arguments of `apply`, or None after Cancel. Only a log's own `groupings` are offered."""
     if not (logs := dialogs.ask_open_paths(parent, "Open a log to label", _LOG_SUFFIXES)):
         return None
+    if logs[1:]:
+        raise GrayzoneError("Label one log at a time.")
     log, by, sample = logs[0], narrow_box("Count by"), named(QSpinBox(), "Sample")
     names = run_while_painting(partial(groupings, log))
     fill_box(by, {None: "(no column)"} | {name: one_line(column_title(name), 40) for name in names})

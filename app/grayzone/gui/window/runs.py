@@ -175,7 +175,7 @@ class RunCommands(QObject):
         self._session.catch_up()
 
     def _stopped(self, said: str) -> None:
-        # A run whose result is taken at its end stores nothing on the way.
+        # A run with a `_take` gives one result at its end, so it has no answers to keep.
         self._ended(
             said if self._take else f"{said} The answers so far are kept. Run it again to get the rest."
         )

@@ -48,7 +48,7 @@ class Controls(QWidget):
         return Sides(self.column.currentData(), self.first.currentData(), self.second.currentData())
 
     def offer(self, values: dict[str, list[str]]) -> None:
-        """List the columns, and choose the last two values of the one that was chosen last, or the first."""
+        """List the columns. Stay on the one chosen before, if any, and compare its last two values."""
         self.values = values
         fill_box(
             self.column,
