@@ -233,6 +233,8 @@ def test_the_whole_loop_on_gpt4s_recorded_verdicts_never_tunes_on_an_audit_row(
         project.revise_rubric(definitions=revised.classes, guidance=revised.guidance)
         project.graders.run("gpt-4", base_url=url, examples=6)
         assert "Aliases count." in text_of(llm_server.requests[-1])
+        assert "the rubric changed after the audit" in GraderViews.of(project).reports()[1].withheld
+        project.confirm_labels()
         second = GraderViews.of(project).reports()[1]
         assert (second.informs, second.change.mended, second.change.worsened) == (True, 0, 0)
         assert set(second.audit.compared) <= set(audit)

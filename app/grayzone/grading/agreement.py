@@ -194,7 +194,8 @@ def _reports(
     graders, informing = opinions.graders(question), opinions.informing(question)
     audits = AuditAnswers.of(question, answers)
     # As for the rates, no answer counts then: those read again need not stand for all groups.
-    withheld = _OUTDATED if (audits.outdated & audits.weights.drawn).any() else _PAUSED * is_paused
+    is_outdated = (audits.outdated & audits.weights.drawn).any()
+    withheld = _OUTDATED if is_outdated else _PAUSED if is_paused else ""
     audit_weights = _audit_weights(audits) * (not withheld)
     said = {each.id: opinions.of(each, question) for each in graders}
     reports, clusters = [], responses.conversations
