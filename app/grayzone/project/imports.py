@@ -5,7 +5,6 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
-from grayzone.errors import GrayzoneError, LogsLeftOut
 from grayzone.project.audits import Auditing
 from grayzone.project.call_group import AnyPath, CallGroup, checked_count
 from grayzone.sources.choices import Choices, Remembered
@@ -13,9 +12,9 @@ from grayzone.sources.importing import add_inputs
 from grayzone.sources.input_table import Input
 from grayzone.sources.inputs import Sources, read_inputs
 from grayzone.sources.joining import pointing_to_join
+from grayzone.sources.left_out import check_none_left_out, held_back, left_out_in
 from grayzone.sources.pointing.pointer import Paths, Pointer
 from grayzone.sources.preview import Preview
-from grayzone.sources.read import left_out_in
 from grayzone.sources.removing import Removal
 from grayzone.sources.revisiting import (
     Revisit,
@@ -23,12 +22,9 @@ from grayzone.sources.revisiting import (
     checked_folders,
     own_folders,
     record_no_logs,
-    removed_files,
 )
-from grayzone.sources.roles import guess_roles, is_export
 from grayzone.store.database import Database
 from grayzone.store.imports import imports_of
-from grayzone.strings import counted, storable
 
 if TYPE_CHECKING:
     from grayzone.news.finding import News
@@ -81,7 +77,7 @@ class Imports(CallGroup):
         before = remembered.revisit or Revisit(database)
         folders = [] if isinstance(files, Preview) else _paths_among(files)
         own = [x for x in folders if before.knows(x) or x.resolve() in own_folders(database)]
-        doubts = _doubts(database, inputs, own, None if told.response else remembered)
+        doubts = held_back(database, inputs, own, None if told.response else remembered)
         inputs = [given for given in inputs if given.table.path not in doubts]
         if inputs:
             self._group(Auditing).freeze_every_question()
@@ -90,7 +86,7 @@ class Imports(CallGroup):
                     database, inputs, question, graders=named, reference=reference, repeats=repeats
                 )
         remember_folders(database, files, before)
-        _check_none_left_out(database, folders, added, doubts, before.unreadable)
+        check_none_left_out(database, folders, added, doubts, before.unreadable)
         return added
 
     def news(self, since: int | None = None) -> "News":
@@ -157,54 +153,6 @@ def remember_folders(database: Database, files: Sources | Preview, before: Revis
 def _paths_among(sources: Sources) -> list[Path]:
     each = sources if isinstance(sources, list | tuple) else [sources]
     return [Path(source) for source in each if isinstance(source, str | PathLike)]
-
-
-def _doubts(
-    database: Database, inputs: Sequence[Input], folders: Sequence[Path], remembered: Remembered | None
-) -> dict[Path, str]:
-    """Return the files found in `folders` that are not to be taken unasked, each with the reason.
-
-    Without `remembered`, as when the user names the response, a file of any shape will do.
-    """
-    removed, doubts = removed_files(database), {}
-    for given in inputs:
-        table, path = given.table, given.table.path
-        if not (given.in_folder and any(map(path.is_relative_to, folders))):
-            continue
-        if path.resolve() in removed:
-            doubts[path] = f"{path.name} was removed from the project before."
-        elif remembered and remembered.readings and not (given.doubt or is_export(table)):
-            roles = guess_roles(table, given.roles)
-            if not any(each.is_like(table, roles) for each in remembered.readings):
-                doubts[path] = f"{path.name} is not shaped like the project's earlier files."
-    return doubts
-
-
-def _check_none_left_out(
-    database: Database,
-    paths: Sequence[Path],
-    added: int,
-    doubts: dict[Path, str],
-    unreadable: dict[Path, GrayzoneError],
-) -> None:
-    """Raise if files in the folders among `paths` gave no rows, since one may be a log in a new shape."""
-    causes: dict[Path, object] = {**unreadable, **doubts}
-    left_out = dict.fromkeys([*causes, *left_out_in(paths, Revisit(database))]) if paths else {}
-    if not (names := [path.name for path in left_out]):
-        return
-    said = [
-        f"Added {counted(added, 'row')}." if added else "Nothing was added.",
-        f"Took no rows from {', '.join(names[:5])}{', …' if names[5:] else '.'}",
-        *map(str, list(causes.values())[:5]),
-    ]
-    if len(left_out) > len(causes):
-        said.append(
-            "Add a log by its name and say which column is the response, join scores as columns, and move "
-            "anything else out of the folder."
-        )
-    elif doubts:
-        said.append("Add such a file by its name, or move it out of the folder.")
-    raise LogsLeftOut(storable(" ".join(said)), added, list(doubts))
 
 
 def listed(names: str | Sequence[str] | None) -> list[str]:

@@ -5,11 +5,12 @@ import io
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeVar
 
-from grayzone.errors import GrayzoneError
-from grayzone.sources.memory import check_memory
+from grayzone.errors import GrayzoneError, file_errors
+from grayzone.sources.memory import check_memory, memory_errors
 
 MOST_BYTES = 8 * 2**30
 MOST_COLUMNS = 16_384
@@ -64,6 +65,16 @@ def watch_memory(path: Path, rows: Iterable[_Row], cells_in: Callable[[_Row], in
 
 def too_deep(path: Path) -> GrayzoneError:
     return GrayzoneError(f"{path} is nested too deeply to read: the limit is {MOST_DEPTH} levels.")
+
+
+@contextmanager
+def reading_errors(path: Path) -> Iterator[None]:
+    """Report a file that cannot be opened, does not fit in memory or is nested too deeply."""
+    try:
+        with file_errors(f"read {path}"), memory_errors(path):
+            yield
+    except RecursionError as error:
+        raise too_deep(path) from error
 
 
 def gunzip(path: Path, content: bytes) -> bytes:

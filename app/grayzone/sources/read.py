@@ -15,10 +15,9 @@ from grayzone.sources.choices import Choices, has_column
 from grayzone.sources.conversion import converted
 from grayzone.sources.decoding import decode
 from grayzone.sources.folders import files_in
-from grayzone.sources.limits import too_deep
+from grayzone.sources.limits import reading_errors
 from grayzone.sources.logs.batch_files import join_batches
 from grayzone.sources.logs.lm_eval import results_beside, with_model
-from grayzone.sources.memory import memory_errors
 from grayzone.sources.opening import KNOWN_SUFFIXES, OpenedFile, open_file, suffix_of
 from grayzone.sources.pointing.documents import table_documents
 from grayzone.sources.pointing.following import follow
@@ -37,8 +36,6 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _LIKE_A_PATH = re.compile(r"[.\[$]")
-# A column of the figures that commands print with --json.
-_END_OF_INTERVAL = re.compile(r"(\w+_)?low")
 
 
 def read_piece(path: Path, piece: bytes | Table, told: Choices, *, is_first: bool) -> Table:
@@ -82,7 +79,7 @@ def read_tables(
     """
     asked, tables = asked or Roles(), []
     read = partial(
-        _read,
+        read_file,
         asked=asked,
         encoding=encoding,
         unless_unicode=unless_unicode,
@@ -171,7 +168,7 @@ def _read_new_in(
     folder: Path, read: Callable[[Path], Table], holds: Callable[[Table], bool], revisit: Revisit, anew: bool
 ) -> list[Table]:
     """Read the new and changed files, if any, of a folder that the project has files from."""
-    tables, paths = [], [path for path in _readable_in(folder) if not revisit.is_output(path)]
+    tables, paths = [], [path for path in readable_in(folder) if not revisit.is_output(path)]
     unread = [path for path in paths if anew or not revisit.has_taken(path)]
     for path in unread:
         try:
@@ -188,23 +185,9 @@ def _read_new_in(
     return tables if any(table.rows for table in tables) else []
 
 
-def _readable_in(folder: Path) -> list[Path]:
+def readable_in(folder: Path) -> list[Path]:
     """Return a folder's files that are of a kind to hold responses."""
     return [path for path in files_in(folder) if suffix_of(path) and not study_kind(path)]
-
-
-def left_out_in(folders: Iterable[Path], revisit: Revisit) -> list[Path]:
-    """Return the files that gave no rows and may be logs. A log's companion files are left out."""
-
-    def may_be_log(path: Path) -> bool:
-        with suppress(GrayzoneError):
-            table = _read(path, Roles())
-            is_own = is_export(table) or any(map(_END_OF_INTERVAL.fullmatch, table.columns))
-            return table.kind is FileKind.PLAIN and bool(table.rows) and not is_own
-        return True
-
-    paths = (path for folder in folders if folder.is_dir() for path in _readable_in(folder))
-    return [path for path in paths if not revisit.accounts_for(path) and may_be_log(path)]
 
 
 def _may_hold_pairs(table: Table) -> bool:
@@ -220,7 +203,7 @@ def _may_hold_responses(table: Table, asked: Roles) -> bool:
         return False
 
 
-def _read(
+def read_file(
     path: Path,
     asked: Roles,
     encoding: str | None = None,
@@ -242,10 +225,8 @@ def _reading(path: Path) -> Iterator[None]:
     was_collecting = gc.isenabled()
     gc.disable()
     try:
-        with memory_errors(path):
+        with reading_errors(path):
             yield
-    except RecursionError as error:
-        raise too_deep(path) from error
     finally:
         if was_collecting:
             gc.enable()
@@ -294,5 +275,5 @@ def _results_beside(samples: Table) -> list[Table]:
     for path in results_beside(samples.path):
         # The user did not name this file, so a fault in it must not stop the import.
         with suppress(GrayzoneError):
-            tables.append(_read(path, Roles()))
+            tables.append(read_file(path, Roles()))
     return [table for table in tables if table.kind is FileKind.LM_EVAL_RESULTS]

@@ -15,8 +15,8 @@ from grayzone.labeling.applying.input_columns import InputColumns
 from grayzone.sources.choices import Choices
 from grayzone.sources.decoding import decode
 from grayzone.sources.exports.formula_guard import unguard_table
-from grayzone.sources.limits import check_ratio, too_deep
-from grayzone.sources.memory import check_memory, memory_errors
+from grayzone.sources.limits import check_ratio, reading_errors
+from grayzone.sources.memory import check_memory
 from grayzone.sources.read import read_piece, read_tables
 from grayzone.sources.table import Table
 from grayzone.sources.tables.delimited import cut_at_rows, read_delimited
@@ -42,7 +42,7 @@ class InputPiece:
 
     def tables(self, columns: InputColumns) -> Iterator[Table]:
         told = columns.reading
-        with self._reading():
+        with reading_errors(self.path):
             if self.is_read_at_once:
                 yield read_tables([self.path], told.roles, pointer=told.pointer, as_pairs=bool(told.is_pair))[
                     0
@@ -51,19 +51,11 @@ class InputPiece:
                 yield from self._tables(told)
 
     def has_a_record_for_each_event(self, told: Choices) -> bool:
-        with self._reading():
+        with reading_errors(self.path):
             return any(
                 table.format.startswith("a record for each") or (table.pointer and table.pointer.is_of_events)
                 for table in islice(self._tables(told), 1)
             )
-
-    @contextmanager
-    def _reading(self) -> Iterator[None]:
-        try:
-            with file_errors(f"read {self.path}"), memory_errors(self.path):
-                yield
-        except RecursionError as error:
-            raise too_deep(self.path) from error
 
     def _tables(self, told: Choices) -> Iterator[Table]:
         stored = self._delimited(told) if self.header_bytes else self._row_groups()
@@ -189,7 +181,7 @@ def _split(path: Path) -> list[InputPiece]:
         except (pa.ArrowException, OSError) as error:
             raise GrayzoneError(f"{path} is not a whole Parquet file: {error}") from error
     if path.suffix.lower() in (".csv", ".tsv"):
-        with file_errors(f"read {path}"), memory_errors(path):
+        with reading_errors(path):
             cuts = cut_at_rows(path, _BYTES_AT_ONCE)
         if cuts is None:
             return [InputPiece(path, is_read_at_once=True)]
