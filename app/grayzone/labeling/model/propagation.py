@@ -1,7 +1,6 @@
 """Label propagation over the graph of nearest neighbors."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -12,8 +11,8 @@ from grayzone.labeling.model.examples import TrainingSet
 DAMPING = 0.8
 STEPS = 4
 """A short walk keeps labels local, and lets `Walks.held_out` be both exact and cheap."""
-# A step is sparse until the walks have reached one point in this many.
-_POINTS_PER_REACHED = 20
+# A step follows only the reached points' links, until those are one point in this many.
+_POINTS_PER_REACHED = 5
 
 
 def neighbor_graph(indices: Ints, distances: Floats) -> sparse.csr_matrix:
@@ -39,20 +38,23 @@ def spread(graph: sparse.csr_matrix, examples: TrainingSet, steps: int = STEPS) 
 def spread_each(graph: sparse.csr_matrix, sets: Sequence[TrainingSet], steps: int) -> list[Floats]:
     """Spread several sets of labels in the same passes over the graph."""
     counts, size = [len(each.class_ids) for each in sets], graph.shape[0]
-    seeds: Any = sparse.vstack(
-        [sparse.csr_matrix((x.weights, (x.classes, x.points)), (len(x.class_ids), size)) for x in sets], "csr"
+    seeds = sparse.vstack(
+        [sparse.csr_matrix((x.weights, (x.classes, x.points)), (len(x.class_ids), size)) for x in sets], "coo"
     )
-    arrived, places = seeds, seeds.tocoo()
+    arrived, is_reached = np.zeros(seeds.shape), np.zeros(size, dtype=bool)
+    arrived[seeds.row, seeds.col], is_reached[seeds.col] = seeds.data, True
     for _ in range(steps):
-        if sparse.issparse(arrived) and _POINTS_PER_REACHED * arrived.nnz < size * sum(counts):
-            arrived = seeds + DAMPING * (arrived @ graph)
-            continue
-        # The graph is symmetric, and SciPy is quickest with it on the left.
-        arrived = (graph @ (arrived.T.toarray(order="C") if sparse.issparse(arrived) else arrived.T)).T
-        arrived *= DAMPING
-        arrived[places.row, places.col] += places.data
-    whole = arrived.toarray() if sparse.issparse(arrived) else np.ascontiguousarray(arrived)
-    return [each.T for each in np.split(whole, np.cumsum(counts[:-1], dtype=int))]
+        reached = np.flatnonzero(is_reached)
+        if _POINTS_PER_REACHED * len(reached) < size:
+            links = graph[reached]
+            is_reached[links.indices] = True
+            for of_class in arrived:
+                of_class[:] = links.T @ (DAMPING * of_class[reached])
+        else:
+            # The graph is symmetric, and SciPy is quickest with it on the left.
+            arrived = (graph @ (DAMPING * arrived.T)).T
+        arrived[seeds.row, seeds.col] += seeds.data
+    return [x.T for x in np.split(np.ascontiguousarray(arrived), np.cumsum(counts[:-1], dtype=int))]
 
 
 class Walks:
