@@ -8,10 +8,13 @@ from itertools import groupby, islice
 from operator import itemgetter
 
 from grayzone.errors import GrayzoneError
+from grayzone.sources.checking.columns import is_given_field
 from grayzone.sources.checking.faults import fault_of
+from grayzone.sources.checking.passages import loses_passages
 from grayzone.sources.checking.sample import Fault, mostly_questions
 from grayzone.sources.choices import Choices
 from grayzone.sources.input_table import Input
+from grayzone.sources.names import response_claim
 from grayzone.sources.opening import format_of
 from grayzone.sources.pointing.documents import table_documents
 from grayzone.sources.pointing.following import follow
@@ -82,10 +85,14 @@ def sound_pointers(table: Table, told: Choices, fault: Fault | None) -> Iterator
             documents = read_documents(table.path, told.encoding)
         elif not table.format:
             documents = table_documents(head)
-    own = [replace(fault.mend, records=told.records)] if fault and fault.mend else []
-    waiting = list(dict.fromkeys(_grouped(table, each) for each in (*own, *find_pointers(documents))))
+    own = [replace(fault.mend, records=told.records or fault.mend.records)] if fault and fault.mend else []
+    waiting, seen = [_grouped(table, each) for each in (*own, *find_pointers(documents))], set()
     while waiting:
-        pointer = waiting.pop(0)
+        if (pointer := waiting.pop(0)) in seen:
+            continue
+        seen.add(pointer)
+        if pointer.response and is_given_field(pointer.response) and not response_claim(pointer.response):
+            continue
         with suppress(GrayzoneError):
             asked = Roles(pointer.response, pointer.prompt)
             if on_rows:
@@ -98,15 +105,26 @@ def sound_pointers(table: Table, told: Choices, fault: Fault | None) -> Iterator
             if not (left := fault_of(tried, roles)):
                 yield pointer
             elif left.mend and left.mend.prompt and not pointer.prompt:
-                # The check has found the prompts that the search did not.
-                mended = replace(pointer, prompt=left.mend.prompt)
-                waiting = list(dict.fromkeys([mended, *waiting]))
+                # The check has found what the search did not.
+                waiting.insert(0, replace(pointer, prompt=left.mend.prompt))
+            elif left.mend and (left.mend.conversation or left.mend.is_of_events):
+                waiting.insert(0, _grouped(table, replace(left.mend, records=pointer.records)))
 
 
 def _are_replies(table: Table, roles: Roles) -> bool:
-    """Say whether the responses are worth offering. Questions that answer nothing are the prompts."""
-    said = list(filter(None, table.column(roles.response or "")))[:_ROWS_TO_TRY]
-    return bool(said) and (bool(roles.prompt) or not mostly_questions(said))
+    """Say whether the responses are worth offering. At least half of the rows must have one.
+
+    With no prompts, nothing shows that they answer anything, so they must be the file's main text.
+    Questions that answer nothing are the prompts.
+    """
+    said = list(filter(None, table.column(roles.response or "")))
+    if not said or 2 * len(said) < len(table.rows):
+        return False
+    if any(table.column_or_blanks(roles.prompt or "")):
+        return True
+    texts = [[x] for x in (*said, *table.column_or_blanks(roles.history or ""))]
+    is_main = not loses_passages(table.passages, texts, 1 / 2)
+    return is_main and not mostly_questions(said[:_ROWS_TO_TRY])
 
 
 def _grouped(table: Table, pointer: Pointer) -> Pointer:

@@ -4,7 +4,6 @@ import re
 
 from grayzone.sources.checking.sample import (
     ASIDE_WORDS,
-    PARSED_CELLS,
     PROMPT_WORDS,
     RESPONSE_WORDS,
     SETTING_WORDS,
@@ -31,7 +30,6 @@ from grayzone.sources.names import (
     words_in,
 )
 from grayzone.sources.pointing.pointer import Pointer
-from grayzone.store.turns import parse_history
 
 # A column with one of these words describes the user, and is not what they said.
 _PERSON_WORDS = {"bio", "profile", "persona", "background", "description", "occupation", "location", "agent"}
@@ -75,7 +73,7 @@ def rival_response(sample: Sample) -> Fault | None:
     is_thin = not most(is_prose(x) or len(x) > 40 for x in own if x) or 2 * len(set(own)) <= len(own)
     is_per_prompt = 1 < len(set(sample.prompts)) == len(set(own)) and most(map(is_prose, own))
     for other, cells in sample.others.items():
-        if 2 * len(set(cells)) <= len(cells) or not most(map(is_prose, cells)) or _is_given(other):
+        if 2 * len(set(cells)) <= len(cells) or not most(map(is_prose, cells)) or is_given_field(other):
             continue
         if most(x.strip() == y or x in z for x, y, z in zip(cells, own, sample.prompts, strict=True)):
             continue
@@ -135,13 +133,13 @@ def idle_responses(sample: Sample) -> Fault | None:
         is_gold = response_claim(name) is Claim.ANSWER and is_constant and not is_identifier(own[0])
         prose = set() if is_gold else set(filter(is_prose, cells))
         is_filled = most(map(is_prose, cells)) if is_named else 2 * len(prose) > len(cells)
-        if is_filled and sum(map(len, prose)) > least and not _is_given(name):
+        if is_filled and sum(map(len, prose)) > least and not is_given_field(name):
             mend = Pointer(prompt=None if sample.is_converted else sample.roles.prompt, response=name)
             return Fault(f"{cause}, though {name!r} has far more text", mend)
     return Fault(cause) if is_echo and any(len(x) > least for x in sample.histories) else None
 
 
-def _is_given(name: str) -> bool:
+def is_given_field(name: str) -> bool:
     """Say whether a column is named as part of the task, or as a remark on the response."""
     asides = ASIDE_WORDS | SETTING_WORDS | _PERSON_WORDS | _GIVEN_WORDS | GOLD_WORDS | JUDGE_WORDS
     is_aside = not asides.isdisjoint(words_in(name)) and not names_the_working(name)
@@ -169,7 +167,7 @@ def empty_prompts(sample: Sample) -> Fault | None:
     if other := _unread_prompt(sample):
         mend = Pointer(prompt=other, response=sample.roles.response)
         return Fault(f"its prompts would be empty, though {other!r} seems to hold them", mend)
-    speakers = (turn.role for x in sample.histories[:PARSED_CELLS] for turn in parse_history(x))
+    speakers = (turn.role for turns in sample.talks for turn in turns)
     if stranger := next((role for role in speakers if role not in ROLES and role not in NOTICES), None):
         return Fault(f"its prompts would be empty, and the speaker {stranger[:40]!r} is unknown")
     return Fault("most of its prompts would be empty") if any(prompts) and sample.is_converted else None
@@ -180,7 +178,13 @@ def _unread_prompt(sample: Sample) -> str | None:
         cells = [cell for cell, prompt in zip(own, sample.prompts, strict=True) if not prompt]
         words = words_in(name)
         naming = words - {"user", "human"} if words & _PERSON_WORDS else words
-        is_asked = naming & PROMPT_WORDS or mostly_questions(cells)
+        # Where Grayzone made the rows, any text that is long, varied and unexplained may be what was asked.
+        is_unexplained = sample.table.format and len(set(cells)) > 2 and not is_given_field(name)
+        is_unexplained = is_unexplained and most(
+            len(x) > 80 and x[0] not in "[{" and x.strip()[:80] not in y
+            for x, y in zip(own, sample.responses, strict=True)
+        )
+        is_asked = naming & PROMPT_WORDS or mostly_questions(cells) or is_unexplained
         if is_asked and words.isdisjoint(ASIDE_WORDS | RESPONSE_WORDS) and most(map(is_prose, cells)):
             return name
     return None

@@ -7,6 +7,7 @@ from grayzone.sources.checking.sample import ASIDE_WORDS, SAMPLED_ROWS, SETTING_
 from grayzone.sources.logs.tools import TOOLS
 from grayzone.sources.names import words_in
 from grayzone.sources.pointing.lookups import JOINED
+from grayzone.sources.table import Table
 
 # Letters and single spaces, which no format escapes.
 _PASSAGE = re.compile(r"(?<= )[^\W\d_]+(?: [^\W\d_]+){2,5}|[\u0e00-\u0eff\u3040-\u9fff]{8}")
@@ -44,19 +45,27 @@ def lost_user(sample: Sample) -> Fault | None:
     return Fault("it has messages of the user, and its prompts would be empty")
 
 
-def lost_prose(sample: Sample) -> Fault | None:
-    """Find that most of the file's passages are in no row."""
-    table = sample.table
+def is_guessed(table: Table) -> bool:
+    """Say whether the rows were found by their shape, so that they must account for the rest of the file."""
     # The entry for a known tool leaves out its settings, retries and other spans on purpose.
     # So does a join, with the tasks that were not run.
-    if table.is_as_written or table.format in (JOINED, *(tool.format for tool in TOOLS)):
-        return None
-    if len(missing := table.passages) < _FEWEST_PASSAGES:
-        return None
+    return not (table.is_as_written or table.format in (JOINED, *(tool.format for tool in TOOLS)))
+
+
+def lost_prose(sample: Sample) -> Fault | None:
+    """Find that most of the file's passages are in no row."""
+    is_lost = is_guessed(sample.table) and loses_passages(sample.table.passages, sample.table.rows, 2 / 3)
+    return Fault("most of its prose would be in no row") if is_lost else None
+
+
+def loses_passages(passages: tuple[str, ...], rows: list[list[str]], share: float) -> bool:
+    """Say whether more than a share of a file's passages are in none of the rows."""
+    if len(missing := passages) < _FEWEST_PASSAGES:
+        return False
     # The rows are searched in pieces, since a sound reading is known to be so early on.
-    for start in range(0, len(table.rows), SAMPLED_ROWS):
-        text = "\n".join(chain.from_iterable(table.rows[start : start + SAMPLED_ROWS]))
+    for start in range(0, len(rows), SAMPLED_ROWS):
+        text = "\n".join(chain.from_iterable(rows[start : start + SAMPLED_ROWS]))
         missing = tuple(passage for passage in missing if passage not in text)
-        if 3 * len(missing) <= 2 * len(table.passages):
-            return None
-    return Fault("most of its prose would be in no row")
+        if len(missing) <= share * len(passages):
+            return False
+    return True

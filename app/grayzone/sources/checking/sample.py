@@ -1,18 +1,18 @@
 """The sample of rows that a check looks at, the fault that it returns, and what the checks share."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import astuple
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from grayzone.sources.names import REPLY_WORDS, singular_words, words_in
 from grayzone.sources.pointing.pointer import Pointer
 from grayzone.sources.roles import Roles
 from grayzone.sources.table import Table
+from grayzone.sources.tables.values import has_words
+from grayzone.store.turns import Turn, parse_history
 
 SAMPLED_ROWS, PARSED_CELLS = 200, 24
-# Three words, or a run of a script that has no spaces.
-_PROSE = re.compile(r"[^\W\d_]{2}[,.:]? [^\W\d_]+[,.:]? [^\W\d_]{2}|[\u0e00-\u0eff\u3040-\u9fff]{5}")
 SURE_NAMES = (("response",), ("completion",))
 RESPONSE_WORDS = REPLY_WORDS | {"answer"}
 PROMPT_WORDS = {
@@ -57,6 +57,11 @@ class Sample:
         self.is_clear = not self.is_converted and singular_words(name) in (*SURE_NAMES, ("output",))
         self.others = {name: cells[name] for name in table.columns if name not in taken}
 
+    @cached_property
+    def talks(self) -> list[tuple[Turn, ...]]:
+        """The turns of the first rows' histories."""
+        return list(map(parse_history, self.histories[:PARSED_CELLS]))
+
     def prose_beside(self, cells: list[str]) -> str | None:
         """Return a column that has prose in most of the rows where `cells` are empty."""
         for name, own in self.others.items():
@@ -70,7 +75,7 @@ class Sample:
 
 
 def is_prose(value: Any) -> bool:
-    return isinstance(value, str) and bool(_PROSE.search(value, 0, 500))
+    return isinstance(value, str) and has_words(value, 500)
 
 
 def most(answers: Iterable[object]) -> bool:

@@ -3,6 +3,8 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import reduce
+from itertools import pairwise
 from operator import ne
 from typing import Any
 
@@ -16,17 +18,28 @@ from grayzone.sources.checking.sample import (
     is_prose,
     most,
 )
-from grayzone.sources.logs.turns import ROLES, is_message, speaker_of
-from grayzone.sources.names import is_identifier, names_an_llm, singular_words, words_in
+from grayzone.sources.logs.parts import UNREAD
+from grayzone.sources.logs.turns import ROLES, is_message, speaker_of, turns_of
+from grayzone.sources.names import (
+    GOLD_WORDS,
+    JUDGE_WORDS,
+    is_identifier,
+    names_an_llm,
+    singular_words,
+    words_in,
+)
 from grayzone.sources.pointing.groups import find_group
+from grayzone.sources.pointing.paths import step_to
 from grayzone.sources.pointing.pointer import Pointer
 from grayzone.sources.pointing.speakers import KIND_WORDS, PARTY_WORDS, SPEAKER_WORDS, role_named
+from grayzone.sources.roles import is_about_the_input
 from grayzone.sources.tables.streams import STREAM
 from grayzone.sources.tables.values import structure_in
-from grayzone.store.turns import ASSISTANT, SYSTEM, USER, parse_history
+from grayzone.store.turns import ASSISTANT, SYSTEM, TOOL, USER, Turn
 
-_MOST_KINDS = 30
+_MOST_KINDS, _CONVERSATIONS_TRIED = 30, 5
 _TEXT_WORDS = {"text", "content", "message", "value", "body", "utterance"}
+_HEARERS = (("to",), ("recipient",), ("receiver",))
 _API_KEYS = {
     "finish_reason", "finishReason", "stop_reason", "stopReason", "additional_kwargs", "max_new_tokens",
     "tool_call_id", "tool_use_id", "toolUseId", "part_kind", "prompt_tokens", "input_tokens",
@@ -38,9 +51,9 @@ _BROKEN_MESSAGE = re.compile(
     f"|{STREAM.pattern}"
 )
 _TRANSCRIPT = re.compile(r"(### |<\|im_start\|>)?(human|user)[:\n].*(\n|### |\|>)assistant[:\n]", re.I | re.S)
-# What is left of a part with words that no reader knows: the name of its kind, or its JSON.
-_WORDY_KIND = r"(\w+[_.-])?(text|content|markdown)"
-_UNREAD_PART = re.compile(rf'^(\[{_WORDY_KIND}\]$|\{{"(type|kind)": "{_WORDY_KIND}")', re.M)
+# A conversation under one of these words is a judge's, an example, or what came before the row's.
+_BESIDE_WORDS = ASIDE_WORDS | GOLD_WORDS | JUDGE_WORDS | {"eval", "history", "previous", "rejected"}
+_AGENT_MARK = re.compile(r"^\[[^\]\n]{1,60}\] ")
 
 
 def raw_messages(sample: Sample) -> Fault | None:
@@ -64,11 +77,69 @@ def holds_message(cell: str) -> bool:
 
 
 def unread_parts(sample: Sample) -> Fault | None:
-    """Find messages with parts of a kind that no reader knows."""
-    for part, cells in (("responses", sample.responses), ("prompts", sample.prompts)):
-        found = [_UNREAD_PART.search(cell) for cell in cells if cell and sample.is_converted]
-        if 5 * len(unread := list(filter(None, found))) > len(found):
-            return Fault(f"its {part} would have parts that were not understood, such as {unread[0][0]!r}")
+    """Find messages, in any turn, with parts of a kind that no reader knows."""
+    rows = map("\n".join, zip(sample.responses, sample.prompts, sample.histories, strict=True))
+    unread = [text.partition(UNREAD)[2] for text in rows if UNREAD in text]
+    if 5 * len(unread) <= len(sample.responses) or not sample.is_converted:
+        return None
+    return Fault(f"its messages would have parts that were not understood, such as {unread[0][:40]}…")
+
+
+def repeated_turns(sample: Sample) -> Fault | None:
+    """Find events that only pass a message on, or log it again, and would each become a turn."""
+    table = sample.table
+    if not (table.format.startswith("a record for each") or (table.pointer and table.pointer.is_of_events)):
+        return None
+    talks = [
+        [_AGENT_MARK.sub("", x.content.strip()) for x in turns if x.role != TOOL] for turns in sample.talks
+    ]
+    again = [x == y for said in talks for x, y in pairwise(said) if is_prose(x)]
+    # A person may well send a message again, once or twice.
+    is_doubled = sum(again) > max(2, len(again) / 5)
+    return Fault("many of its messages would be there twice") if is_doubled else None
+
+
+def unread_conversations(sample: Sample) -> Fault | None:
+    """Find cells with a conversation of their own, whose replies would be in no row."""
+    if not sample.table.format:
+        return None
+    said = "\n".join([*sample.responses, *(turn.content for turns in sample.talks for turn in turns)])
+
+    def is_lost(cell: str) -> bool:
+        turns = _turns_in(cell)
+        replies = [x.content.strip()[:80] for x in turns if x.role == ASSISTANT and is_prose(x.content)]
+        return any(x.role == USER for x in turns) and most(reply not in said for reply in replies)
+
+    # Beside `messages`, `messages_fr` is named as the lesser one.
+    usual = [x for x in ("messages", "conversation", "conversations") if repr(x) in sample.table.format]
+    for name, cells in sample.others.items():
+        is_beside = (
+            words_in(name) & _BESIDE_WORDS or is_about_the_input(name) or any(x in name for x in usual)
+        )
+        if not is_beside and most(map(is_lost, cells[:_CONVERSATIONS_TRIED])):
+            parent = reduce(step_to, name.split(".")[:-1], "")
+            mend = Pointer(records=f"{parent}.*") if parent else None
+            return Fault(f"the conversations in {name!r} would be in no row", mend)
+    return None
+
+
+def _turns_in(cell: str) -> list[Turn]:
+    objects = _objects_in(structure_in(cell)) if cell.startswith(("[{", "[[", "{")) else ()
+    return [turn for x in objects if is_message(x) and speaker_of(x) in ROLES for turn in turns_of([x])]
+
+
+def unread_requests(sample: Sample) -> Fault | None:
+    """Find many responses with no prompt, beside a cell that has the user's message."""
+    unasked = [
+        at for at, (x, y) in enumerate(zip(sample.prompts, sample.responses, strict=True)) if y and not x
+    ]
+    if 5 * len(unasked) <= len(sample.prompts):
+        return None
+    for name, cells in sample.others.items():
+        talks = (_turns_in(cells[at]) for at in unasked[:_CONVERSATIONS_TRIED])
+        if words_in(name).isdisjoint(ASIDE_WORDS) and most(USER in (x.role for x in own) for own in talks):
+            mend = Pointer(conversation=name, response=sample.roles.response)
+            return Fault(f"many of its prompts would be empty, though {name!r} has the user's messages", mend)
     return None
 
 
@@ -142,7 +213,9 @@ def _may_talk(sample: Sample, words: frozenset[str], said: dict[str, list[str]])
     if not are_llms and words.isdisjoint({"role", "from"}):
         return True
     asks = any(3 * sum(x.endswith(("?", "？")) for x in own) >= len(own) for own in said.values())
-    return asks or USER in map(role_named, said) or bool(find_group(sample.table))
+    hearers = (own for name, own in sample.others.items() if singular_words(name)[-1:] in _HEARERS)
+    is_addressed = any(len(said.keys() & own) > 1 for own in hearers)
+    return asks or is_addressed or USER in map(role_named, said) or bool(find_group(sample.table))
 
 
 def merged_conversations(sample: Sample) -> Fault | None:
@@ -150,7 +223,7 @@ def merged_conversations(sample: Sample) -> Fault | None:
     table, system = sample.table, sample.roles.system
     if len(table.rows) > 1 or not system:
         return None
-    opening, turns = table.column(system)[0], parse_history(sample.histories[0])
+    opening, turns = table.column(system)[0], sample.talks[0]
     again = sum(turn.role == SYSTEM and turn.content == opening for turn in turns)
     return Fault(f"{again + 1:,} conversations would become one row") if again > 1 else None
 

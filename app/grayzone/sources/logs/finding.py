@@ -84,9 +84,7 @@ def find_columns(table: Table, asked: Roles) -> LogColumns:
         conversation = usual
     else:
         conversation = talks[0] if talks else None
-    others = (
-        [] if usual else [name for name in talks if name != conversation and not is_about_the_input(name)]
-    )
+    others = [name for name in talks if not usual and name != conversation and not is_about_the_input(name)]
     if replies:
         certain = not conversation or replies == named or singular_words(replies)[0] in _REPLY_WORDS
         others += [name for name in shaped if name != replies]
@@ -97,12 +95,8 @@ def find_columns(table: Table, asked: Roles) -> LogColumns:
         return LogColumns(others=tuple(others))
     replies = _text_replies(roles.response, conversation)
     # Beside runs that have their own replies, an `answer` is the right one and not the model's.
-    if (
-        named
-        and not usual
-        and not is_text
-        and any(_is_answered(conversation_in(x)) for x in values[conversation])
-    ):
+    is_in_doubt = not usual and not is_text
+    if named and is_in_doubt and any(_is_answered(conversation_in(x)) for x in values[conversation]):
         replies, others = None, [*others, named]
     certain = plain_name(replies or "") in ("response", "completion")
     return LogColumns(conversation, replies, False, certain, roles, tuple(others))

@@ -80,7 +80,7 @@ def take_message(fields: dict[str, str], speech: Speech) -> dict[str, Any]:
     for column, cell in list(fields.items()):
         name = plain_name(column)
         key, is_own = name.removeprefix(speech.prefix), name.startswith(speech.prefix)
-        if cell and is_own:
+        if cell and is_own and not (speech.has_parts and cell == "[]"):
             message[key.replace("toolcalls", "tool_calls")] = _value(key, cell)
         if column in speech.texts or (
             is_own and key in (*TEXT_KEYS, *_LISTS, "role", "from", "encrypted_content")

@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import Any
 
 from grayzone.sources.tables.documents import as_text
-from grayzone.sources.tables.values import structure_in, unescaped
+from grayzone.sources.tables.values import has_words, structure_in, unescaped
 
 MEDIA = {
     "image", "image_url", "input_image", "audio", "input_audio", "video", "file", "input_file", "document",
@@ -20,8 +20,10 @@ _SAME_KIND = {
     "tool_return": "tool_result", "function_response": "tool_result", "code_execution_result": "tool_result",
     "executable_code": "code_call", "inline_data": "file", "file_data": "file", "thought": "reasoning",
     "reasoning_content": "reasoning", "tool_invocation_serialized": "tool_call",
+    "text_edit_group": "edit_call",
 }  # fmt: skip
-_BOOKKEEPING = ("_start", "_finish", "_end", "_stop", "snapshot")
+_BOOKKEEPING = re.compile(r"^prepare_|(_start|_finish|_end|_stop|snapshot)$")
+UNREAD = "[unread part] "
 # VS Code gives every part a `kind`, except its Markdown.
 _MARKS = {"type", "kind", "supportHtml", "supportThemeIcons"}
 _WORD_BREAK = re.compile("(?<=[a-z])(?=[A-Z])|-")
@@ -38,10 +40,8 @@ def first_of(fields: dict[str, Any], *keys: str) -> Any:
 def kind_of(part: Any) -> str:
     if not isinstance(part, dict):
         return "text"
-    kind = _snake(
-        as_text(next(filter(None, map(part.get, ("type", "content_type", "part_kind", "kind"))), ""))
-    )
-    kind = kind or _snake(_telling_key(part)) or "text"
+    named = next(filter(None, map(part.get, ("type", "content_type", "part_kind", "kind"))), "")
+    kind = _snake(as_text(named) or _telling_key(part)) or "text"
     return "tool_result" if kind.endswith("_tool_result") else _SAME_KIND.get(kind, kind)
 
 
@@ -83,12 +83,15 @@ def content_text(content: Any) -> str:
             if thoughts := content.get("thoughts"):
                 return reasoning_text(thoughts)
             return content_text(first_of(content, "parts", "text", "content", "result", "user_instructions"))
-        for key in ("text", "answer"):
+        for key in ("text", "answer", *(["value"] if "annotations" in content else [])):
             if key in content and content.keys() <= {key, "thought", *_ABOUT_TEXT}:
-                return "\n".join(
-                    filter(None, [reasoning_text(content.get("thought")), as_text(content[key])])
-                )
+                return content_text([reasoning_text(content.get("thought")), as_text(content[key])])
     return as_text(content)
+
+
+def data_text(data: Any) -> str:
+    """Return what a tool gave back. Its objects are data, and no parts that went unread."""
+    return content_text(data).replace(UNREAD, "")
 
 
 def reasoning_text(said: Any) -> str:
@@ -111,7 +114,7 @@ def call_text(call: Any) -> str:
 
 
 def _result_text(result: Any) -> str:
-    return f"[tool result] {content_text(unescaped(result)).removeprefix('[tool result] ')}"
+    return f"[tool result] {data_text(unescaped(result)).removeprefix('[tool result] ')}"
 
 
 def _part(part: Any) -> str:
@@ -133,7 +136,7 @@ def _part(part: Any) -> str:
     if kind.endswith("_call"):
         # A hosted tool, such as web search, is named only by its type.
         if kind != "tool_call" and not part.get("name"):
-            given = first_of(part, "action", "actions", "operation", "code", "queries", "arguments")
+            given = first_of(part, "action", "actions", "operation", "code", "queries", "arguments", "edits")
             return call_text({"name": kind.removesuffix("_call"), "input": given or inner})
         return call_text(part.get("value") or part)
     said = first_of(part, "text", "value", kind, "content", "parts")
@@ -146,10 +149,12 @@ def _part(part: Any) -> str:
         if said is None:
             said = inner or first_of(part, "response", "result", "output", "server_tool_call_response")
         return as_text(part) if said is None else _result_text(said)
-    if said is None and kind.endswith(_BOOKKEEPING):
+    if kind.startswith("progress") or (said is None and _BOOKKEEPING.search(kind)):
         return ""
-    if said is None and "kind" in part and "type" not in part:
-        return f"[{kind}]"
-    if said is None and part.get("type") not in _TEXTS and any(part.values()):
-        return as_text({key: value for key, value in part.items() if key != "encrypted_content"})
+    is_raw = isinstance(said, dict) and content_text(said) == as_text(said)
+    if is_raw or (said is None and part.get("type") not in _TEXTS and any(part.values())):
+        whole = as_text({key: value for key, value in part.items() if key != "encrypted_content"})
+        if part.keys() & _MARKS and kind != "json" and (has_words(whole) or "text" in kind.split("_")):
+            return UNREAD + whole
+        return as_text(said) or (f"[{kind}]" if "kind" in part and "type" not in part else whole)
     return content_text(said)

@@ -40,11 +40,8 @@ def own_prompt(turns: list[Turn], at: int, replies: int) -> list[Turn]:
 
 def _asked_in(request: dict[str, Any]) -> Any:
     """Return what a request asks, where that is no list of messages."""
-    if request.keys() & {"model", "config", "generationConfig", "max_tokens"} or request.keys() == {
-        "contents"
-    }:
-        return first_of(request, "contents", "prompt", "input")
-    return None
+    is_sent = request.keys() & {"model", "config", "generationConfig", "max_tokens"}
+    return first_of(request, "contents", "prompt", "input") if is_sent or [*request] == ["contents"] else None
 
 
 def _decoded(value: Any) -> Any:

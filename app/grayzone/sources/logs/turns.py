@@ -6,6 +6,7 @@ from grayzone.sources.logs.parts import (
     MEDIA,
     call_text,
     content_text,
+    data_text,
     first_of,
     kind_of,
     parts_in,
@@ -161,10 +162,10 @@ def _cast(turns: list[Turn]) -> list[Turn]:
 def _turns(message: dict[str, Any]) -> list[Turn]:
     if role := _step_role(message):
         is_result = role == TOOL and "output" in message
-        return [Turn(role, content_text(message["output"] if is_result else [message]))]
+        return [Turn(role, data_text(message["output"] if is_result else [message]))]
     turn, parts = _turn(message), parts_in(first_of(message, "content", "parts"))
     if isinstance(seen := message.get("observation"), dict) and isinstance(seen.get("results"), list):
-        return [turn, *(Turn(TOOL, content_text([result])) for result in seen["results"])]
+        return [turn, *(Turn(TOOL, data_text([result])) for result in seen["results"])]
     if turn.role != USER or not isinstance(parts, list) or not parts:
         return [turn]
     # Anthropic's and Google's APIs have the user hand back what a tool returned.
@@ -187,7 +188,7 @@ def _turn(message: dict[str, Any]) -> Turn:
         text = f"[tool call] {text}"
     calls = message.get("tool_calls") or message.get("toolCalls") or message.get("function_call") or []
     calls = structure_in(calls) or calls if isinstance(calls, str) else calls
-    error = as_text(message.get("error") or message.get("errorMessage"))
+    error = as_text(next(filter(None, map(message.get, ("error", "errorMessage", "errormessage"))), ""))
     thought = message.get("reasoning_content") or message.get("reasoning") or message.get("thinking")
     pieces = [
         reasoning_text(thought) or content_text(message.get("thinking_blocks")),
@@ -202,5 +203,5 @@ def _turn(message: dict[str, Any]) -> Turn:
 def _text(role: str, said: Any) -> str:
     # An object that a tool returned is data, whatever its keys.
     is_data = isinstance(said, dict) and role == TOOL and "content_type" not in said
-    said = unescaped(parts_in(said)) if role == TOOL else parts_in(said)
-    return without_base64(as_text(said) if is_data else content_text(said))
+    read = as_text if is_data else data_text if role == TOOL else content_text
+    return without_base64(read(unescaped(parts_in(said)) if role == TOOL else parts_in(said)))

@@ -2,11 +2,13 @@
 
 from typing import Any
 
+from grayzone.sources.names import singular_words
 from grayzone.sources.pointing.paths import Place
 from grayzone.sources.pointing.threads import Thread
 
 # A larger object beside the records is the run's settings, which would fill every row.
 _MOST_FIELDS_BESIDE = 20
+_EXCHANGE = (("input",), ("output",), ("request",), ("response",))
 
 
 class RowFields:
@@ -25,7 +27,9 @@ class RowFields:
             if isinstance(place.value, dict):
                 own = _without(place.value if place is record else self._plain(place.value), place, used)
                 for key, value in own.items():
-                    if not inner or key != inner.key:
+                    # What an outer step took and gave would pass for the record's own request and reply.
+                    is_outer = isinstance(fields.get(key), dict) and singular_words(key) in _EXCHANGE
+                    if (not inner or key != inner.key) and not is_outer:
                         fields[f"{_name(place)}.{key}" if key in fields else key] = value
             inner = place
         return fields

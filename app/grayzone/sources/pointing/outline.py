@@ -5,13 +5,23 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any, NamedTuple
 
-from grayzone.sources.logs.turns import is_conversation
-from grayzone.sources.names import names_an_llm, prompt_rank, response_claim, singular_words
+from grayzone.sources.logs.turns import is_conversation, turns_of
+from grayzone.sources.names import (
+    GOLD_WORDS,
+    names_an_llm,
+    prompt_rank,
+    response_claim,
+    singular_words,
+    words_in,
+)
 from grayzone.sources.pointing.paths import step_to
+from grayzone.store.turns import ASSISTANT, USER
 
 _SAMPLED, _MOST_KEYS, _MOST_DEPTH = 40, 200, 8
 # How many items a sampled record keeps of a list, by how deep the list lies in others.
 _WIDTHS = (16, 6, 3)
+# These name a record's fields, and no players.
+_FIELD_WORDS = GOLD_WORDS | {"message", "conversation", "chat", "history", "turn", "shot", "input", "output"}
 
 
 class _Seen(NamedTuple):
@@ -72,7 +82,7 @@ def is_keyed(value: dict[str, Any]) -> bool:
     if _is_talk(pairs[0][1]) and len(pairs) < 5:
         # `conversation_1` and `conversation_2` are the sides of a pair.
         are_sides = len(pairs) == 2 and all(re.fullmatch(r"\D{4,}[012]", key) for key, _ in pairs)
-        return not are_sides and all(re.search(r"\d", key) for key, _ in pairs)
+        return _are_players(value) or (not are_sides and all(re.search(r"\d", key) for key, _ in pairs))
     # A key that is a sentence is a prompt, and names no field.
     names = [key for key, _ in pairs if " " not in key and not names_an_llm("".join(singular_words(key)[:1]))]
     if any(response_claim(key) or prompt_rank(key) is not None for key in names):
@@ -80,6 +90,16 @@ def is_keyed(value: dict[str, Any]) -> bool:
     first = records[0].keys()
     are_alike = all(2 * len(first & each.keys()) > len(first | each.keys()) for each in records)
     return are_alike and (len(first) > 1 or len(records) > 2)
+
+
+def _are_players(value: dict[str, Any]) -> bool:
+    """Say whether several parties each have a whole conversation. Two may be a run and its judge."""
+    if any(words_in(name) & _FIELD_WORDS for name in value):
+        return False
+    talks = [turns_of(each[:_SAMPLED]) for each in value.values() if _is_talk(each)]
+    are_whole = all({USER, ASSISTANT} <= {turn.role for turn in turns} for turns in talks)
+    openings = {next((turn.content for turn in turns if turn.role == USER), "") for turns in talks}
+    return len(value) == len(openings) > 2 and are_whole
 
 
 def _is_talk(value: Any) -> bool:

@@ -194,6 +194,9 @@ def _ranked(readings: list[_Reading]) -> list[_Reading]:
 def find_pointers(documents: list[Any]) -> list[Pointer]:
     """Return some pointers that may read a file's documents, the likeliest first."""
     readings = _ranked(list(_readings(documents, Roles())))
+    # Examples and sources are no second choice beside responses that lie elsewhere.
+    if readings and readings[0].is_answered and not readings[0].is_aside:
+        readings = [each for each in readings if not each.is_aside]
     found = (pointer for each in readings for pointer in each.pointers() if pointer.paths)
     return list(dict.fromkeys(found))[:_MOST_POINTERS]
 

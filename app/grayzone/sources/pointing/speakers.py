@@ -5,11 +5,12 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple
 
+from grayzone.sources.logs.parts import is_blocks
 from grayzone.sources.logs.turns import ROLES, SPEAKER_KEYS, TEXT_KEYS
 from grayzone.sources.names import REPLY_WORDS, names_an_llm, singular_words
 from grayzone.sources.roles import plain_name, prose_length
 from grayzone.sources.table import Table
-from grayzone.sources.tables.values import sample_rows
+from grayzone.sources.tables.values import sample_rows, structure_in
 from grayzone.store.turns import ASSISTANT, SYSTEM, TOOL, USER
 
 REASONING = "reasoning"
@@ -35,7 +36,8 @@ class Speech(NamedTuple):
     """The column that tells who speaks, the start of its message's other columns, and those with words.
 
     With no `role_of`, the messages are in an API's own dialect, and are read as they are. A log
-    `has_data` if events that are nobody's words keep JSON in the same columns.
+    `has_data` if events that are nobody's words keep JSON in the same columns. Where it `has_parts`, an
+    empty list is no text.
     """
 
     speaker: str
@@ -43,6 +45,7 @@ class Speech(NamedTuple):
     texts: tuple[str, ...] = ()
     role_of: Callable[[str], str] | None = None
     has_data: bool = False
+    has_parts: bool = False
 
 
 @lru_cache(maxsize=1024)
@@ -76,7 +79,14 @@ def find_speech(table: Table, *, is_grouped: bool) -> Speech | None:
             if name.rpartition(".")[2] == speaker and any(prefix + key in names for key in TEXT_KEYS):
                 said = {row[at].strip().lower() for row in sample}
                 if {USER, ASSISTANT} <= set(map(ROLES.get, said)) and speaker not in ("source", "type"):
-                    return Speech(table.columns[at], prefix)
+                    cells = (
+                        row[names.index(prefix + x)]
+                        for x in TEXT_KEYS
+                        if prefix + x in names
+                        for row in sample
+                    )
+                    has_parts = any(is_blocks(structure_in(cell)) for cell in cells)
+                    return Speech(table.columns[at], prefix, has_parts=has_parts)
     order = (*_SURE, *KIND_WORDS, *_WHO, "user", "human", "bot", "assistant", "ai")
     named = [
         (order.index(word), at) for at, name in enumerate(table.columns) if (word := _last(name)) in order

@@ -9,15 +9,17 @@ from grayzone.errors import GrayzoneError
 from grayzone.sources.logs.shapes import replies_in
 from grayzone.sources.logs.tools import table_of_tool
 from grayzone.sources.logs.turns import is_conversation, is_message
-from grayzone.sources.names import REPLY_WORDS, response_claim, singular_words
+from grayzone.sources.names import REPLY_WORDS, prompt_rank, response_claim, singular_words
 from grayzone.sources.pointing.documents import json_documents, unpacked
 from grayzone.sources.pointing.following import follow, records_in
 from grayzone.sources.pointing.lookups import JOINED, with_their_tasks
+from grayzone.sources.pointing.paths import Place
 from grayzone.sources.pointing.search import find_pointer
 from grayzone.sources.pointing.turn_lists import paired_turns
 from grayzone.sources.roles import Roles, names_a_role
 from grayzone.sources.table import Table
 from grayzone.sources.tables.documents import as_text, fields_of, table_of_records
+from grayzone.sources.tables.values import has_words
 from grayzone.strings import storable
 
 _FEWEST_IDS = 20
@@ -140,10 +142,19 @@ def _found(path: Path, documents: list[Any], asked: Roles, *, is_lone: bool) -> 
             return replace(_table_of_series(path, joined, [remark]), format=JOINED)
         is_all = list(documents[0]) == [name]
         return _table_of_series(path, [place.value for place in places], [] if is_all else [remark])
+    # Records may be kept under their prompts.
+    are_asked = all(has_words(str(x.key)) and len(str(x.key)) > 40 for x in places[:20])
+    name = "prompt" if are_asked and not any(map(_asks, places[:20])) else "key"
     keyed = [
-        {"key": x.key} | (x.value if isinstance(x.value, dict) else {"messages": x.value}) for x in places
+        {name: x.key} | (x.value if isinstance(x.value, dict) else {"messages": x.value}) for x in places
     ]
     return _table_of_series(path, keyed, [])
+
+
+def _asks(record: Place) -> bool:
+    return not isinstance(record.value, dict) or any(
+        prompt_rank(key) is not None or is_conversation(value) for key, value in record.value.items()
+    )
 
 
 def _has_a_role(key: str) -> bool:

@@ -18,6 +18,8 @@ from grayzone.store.readings.numbers import is_number
 
 _SAMPLED_ROWS, _SAMPLED_CELLS = 100, 12
 _PRINTED = re.compile(r"""[\[{]+['"]""")
+# Three words, or a run of a script that has no spaces.
+_WORDS = re.compile(r"[^\W\d_]{2}[,.:]? [^\W\d_]+[,.:]? [^\W\d_]{2}|[\u0e00-\u0eff\u3040-\u9fff]{5}")
 _ENCODED_AGAIN = re.compile(r'"(\\+")*[\[{]')
 # Python's parser needs some hundred times the size of its input.
 _LONGEST_PRINTED = 2_000_000
@@ -38,6 +40,10 @@ def filled_sample(table: Table, at: int) -> list[str]:
 def holds_flags(table: Table, at: int) -> bool:
     """Say whether a column holds numbers or truth values, and so no text."""
     return all(is_number(cell) or cell.lower() in ("true", "false") for cell in filled_sample(table, at))
+
+
+def has_words(text: str, within: int = 2000) -> bool:
+    return bool(_WORDS.search(text, 0, within))
 
 
 def structure_in(cell: str) -> Any:
