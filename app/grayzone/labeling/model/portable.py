@@ -73,7 +73,10 @@ class NewRows(NamedTuple):
 
     table: PhraseTable
     passages: Passages | None
-    behavior: Floats
+    nearest: Ints
+    """(n_rows, n_neighbors): each row's nearest landmarks."""
+    apart: Floats
+    """Its cosine distance to each of those."""
     views: dict[str, View]
     novelty: Novelty
 
@@ -125,16 +128,14 @@ class Reader:
         views |= prompt_views(self.prompt_vocabulary.read([t.prompt for t in transcripts]), rows)
         if passages:
             views |= strand_views(passages, self.view_names)
-        novelty = self.novelty(behavior, self.has_strange_words(table))
-        return NewRows(table, passages, behavior, {name: views[name] for name in self.view_names}, novelty)
+        nearest, apart = nearest_among(behavior, self.landmarks, min(NEIGHBORS, len(self.landmarks)))
+        novelty = self.novelty(behavior, apart[:, 0], self.has_strange_words(table))
+        return NewRows(
+            table, passages, nearest, apart, {name: views[name] for name in self.view_names}, novelty
+        )
 
-    def nearest(self, read: NewRows) -> tuple[Ints, Floats]:
-        """Return each row's nearest landmarks, and each one's share of the say."""
-        nearest, apart = nearest_among(read.behavior, self.landmarks, min(NEIGHBORS, len(self.landmarks)))
-        return nearest, as_shares((1 - apart).clip(0) ** 3)
-
-    def novelty(self, behavior: Floats, has_strange_words: Bools) -> Novelty:
-        apart = nearest_among(behavior, self.landmarks, 1)[1][:, 0]
+    def novelty(self, behavior: Floats, apart: Floats, has_strange_words: Bools) -> Novelty:
+        """Return how rows differ from the project's, given how far `apart` their nearest landmarks are."""
         is_strange = (apart > self.farthest + 1e-4) | has_strange_words
         return Novelty(is_strange | (apart >= LEAST_APART), is_strange, _in_new_crowd(behavior, apart))
 
@@ -189,10 +190,11 @@ class PortableModel:
     ) -> tuple[Floats, Novelty]:
         """Return the probabilities, and which rows are unlike the project's. `readings` go with `scales`."""
         read = self.reader.read(transcripts)
-        return self.probabilities(read, self.reader.nearest(read), readings), read.novelty
+        return self.probabilities(read, readings), read.novelty
 
-    def probabilities(self, read: NewRows, near: tuple[Ints, Floats], readings: Sequence[Floats]) -> Floats:
-        (table, passages, _, views, _), (nearest, closeness) = read, near
+    def probabilities(self, read: NewRows, readings: Sequence[Floats]) -> Floats:
+        table, passages, nearest, apart, views, _ = read
+        closeness = as_shares((1 - apart).clip(0) ** 3)
         arrived = DAMPING * (closeness[:, :, None] * self.arrived[nearest]).sum(axis=1)
         used, rows = list(views.values()), np.arange(len(table))
         shares = self.blend.probabilities(
@@ -234,9 +236,8 @@ class PortableTags:
     ) -> tuple[Floats, Novelty]:
         """Return the chance of each tag and of none, and which rows are unlike the project's."""
         read, left = self.reader.read(transcripts), iter(readings)
-        near = self.reader.nearest(read)
         chances = [
-            own.probabilities(read, near, [next(left) for _ in own.scales])[:, HAS]
+            own.probabilities(read, [next(left) for _ in own.scales])[:, HAS]
             if isinstance(own, PortableModel)
             else np.full(len(transcripts), own)
             for own in self.parts.values()

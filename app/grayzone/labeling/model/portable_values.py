@@ -15,6 +15,7 @@ from grayzone.labeling.model.ratings import ratings_of, unrated
 from grayzone.labeling.model.scales import Scale
 from grayzone.labeling.model.value_prediction import ValueModel, ValuePrediction, outputs_of
 from grayzone.labeling.model.views import View
+from grayzone.maps.graph import nearest_among
 from grayzone.maps.sides import Models, Pairs, Sides
 from grayzone.store.kinds import Pair, QuestionKind
 from grayzone.store.points import Transcript
@@ -67,9 +68,9 @@ class PortableValues:
         reader = self.reader
         sides = Sides.read(pairs, reader.vocabulary, reader.space, self.model_names)
         evidence = pair_evidence(sides, read_prompts(pairs.prompts, reader.prompt_vocabulary))
-        _, is_far, is_crowded = reader.novelty(
-            evidence.behavior[:], np.zeros(len(evidence.behavior), dtype=bool)
-        )
+        behavior = evidence.behavior[:]
+        apart = nearest_among(behavior, reader.landmarks, 1)[1][:, 0]
+        _, is_far, is_crowded = reader.novelty(behavior, apart, np.zeros(len(behavior), dtype=bool))
         is_strange = is_far[evidence.point_of_row] | reader.has_strange_words(sides.table)[sides.texts].any(
             axis=0
         )
