@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from grayzone.labeling import queue
 from grayzone.labeling.model import ensemble, view_features
@@ -14,6 +15,19 @@ def test_learns_whichever_aspect_the_labels_follow(corpus, first, task):
     truth = getattr(corpus, task)
     prediction = fit(corpus.evidence, first(100, truth), 4)
     assert (prediction.best == truth)[100:].mean() > 0.95
+
+
+def test_a_fit_takes_one_thread_and_gives_the_callers_back(corpus, first, monkeypatch):
+    def threads():
+        return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
+
+    seen, blend = [], ensemble.fit_blend
+    monkeypatch.setattr(ensemble, "fit_blend", lambda *given: seen.append(threads()) or blend(*given))
+    with threadpool_limits(2):
+        before = threads()
+        fit(corpus.evidence, first(20, corpus.manner), 3)
+        assert threads() == before
+    assert seen == [{1}]
 
 
 def test_learns_from_embeddings(corpus, first):

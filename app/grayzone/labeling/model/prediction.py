@@ -16,6 +16,7 @@ from grayzone.labeling.model.ensemble import Ensemble, ensembles_of
 from grayzone.labeling.model.evidence import Evidence
 from grayzone.labeling.model.examples import TrainingSet
 from grayzone.labeling.model.highlights import highlights, says_something
+from grayzone.labeling.model.threads import one_thread
 from grayzone.maps.phrases import join_tokens
 
 MEMBERS = ("Propagation", "Naive Bayes", "Linear model")
@@ -145,6 +146,7 @@ def fit(
     return fit_each([evidence], [TrainingSet.from_labels(labels, evidence.point_of_row, bulk)], names)[0]
 
 
+@one_thread()
 def fit_each(each: Sequence[Evidence], sets: Sequence[TrainingSet], names: Sequence[str]) -> list[Prediction]:
     """Predict every row from each set of labels. Their evidence may differ only in its signals."""
     ensembles = iter(ensembles_of(each[0], [x for x in sets if len(x.class_ids) > 1]) if each else [])

@@ -17,6 +17,7 @@ from grayzone.labeling.model.links import Link, link_of
 from grayzone.labeling.model.ratings import Rating, axis_of, ratings_of, smoothed, unrated
 from grayzone.labeling.model.regression import Regression
 from grayzone.labeling.model.scales import Scale
+from grayzone.labeling.model.threads import one_thread
 from grayzone.labeling.model.views import View
 from grayzone.labeling.model.weighting import INTERCEPT, Weighting
 from grayzone.store.kinds import Pair, QuestionKind
@@ -151,6 +152,7 @@ class ValuePrediction(BarePrediction):
     """The prediction without graders and reference, if rows that have neither go by it."""
 
     @classmethod
+    @one_thread()
     def of(cls, evidence: Evidence, kind: QuestionKind, shares: Floats, bulk: Bools | None = None) -> Self:
         """Predict every row. `shares` is (n_rows, n_classes), and all zero where there is no label."""
         if not shares.any():
