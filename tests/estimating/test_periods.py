@@ -158,6 +158,21 @@ def test_every_kind_has_a_trend(weeks, tmp_path, capsys, question, answer, roles
     assert len(trend.changes) == 1 and words in trend.sentence, trend.sentence
 
 
+def test_a_trend_names_the_classes_that_it_speaks_of(weeks):
+    p = weeks("Which?", lambda week, n: "steady" if n < 20 else ["old", "new"][week == 2 or n < 30], 3)
+    trend = p.report(by="created:week").trend
+    assert "“new” rose" in trend.sentence and "“old” fell" in trend.sentence
+    assert "weeks before in the rate of “steady”, though" in trend.only(["steady"]).sentence
+
+
+def test_figures_with_an_unaudited_group_are_not_called_corrected(weeks):
+    p = weeks("yes/no: Ok?", lambda week, n: "")
+    for row in p.auditing(rows=p.find("-created:2026-W49"), most=60, seed=0):
+        p.label(row, ["yes", "no"][row % 2])
+    assert p.report(by="created:week").caveat.startswith("Only partly corrected")
+    assert p.report(by="model").caveat.startswith("Corrected")
+
+
 def test_a_few_labels_cannot_pass_a_week(weeks):
     p = weeks("yes/no: Ok?", lambda week, n: ["yes", "no"][(week + n) % 2] * (week < 2), 3)
     for most, status in ((6, "unaudited"), (40, "unchanged")):

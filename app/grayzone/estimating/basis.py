@@ -69,6 +69,7 @@ class Basis:
     sample: str = ""
     """What the rows that were sampled from a log stand for, if there are any."""
     thin_groups: tuple[str, ...] = ()
+    has_uncorrected_group: bool = False
     late_tags: tuple[tuple[str, int], ...] = ()
     """Tags that are newer than the labels counted here, each with the audit labels that it has."""
     reworded_tags: tuple[str, ...] = ()
@@ -194,7 +195,9 @@ class Basis:
                 return f"Every {self.noun} {done}."
             return f"Every {self.noun} {done}, so these are counts rather than estimates."
         if self.is_audited:
-            how = "Corrected" if self.corrected else "Only partly corrected"
+            how = (
+                "Corrected" if self.corrected and not self.has_uncorrected_group else "Only partly corrected"
+            )
             return (
                 f"{how} for prediction errors by {counted(self.audited, 'audit label')}, with 95% intervals."
             )

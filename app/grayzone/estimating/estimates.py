@@ -65,7 +65,7 @@ class Estimator:
         subset = Subset.of(responses, rows)
         if not len(subset):
             raise GrayzoneError(
-                f"No response matches {subset.query}." if subset.query else "No row is chosen."
+                f"No {subset.noun} matches {subset.query}." if subset.query else "No row is chosen."
             )
         audits = AuditAnswers.of(question, row_labels.answers)
 
@@ -334,8 +334,10 @@ class Estimator:
         own = self.foremost
         known = own.known[groups.rows]
         drawn = np.bincount(groups.codes, own.weights.drawn[groups.rows] & known)
-        is_thin = ~own.corrected(groups) | ((drawn < FEWEST_DRAWN) & (np.bincount(groups.codes, ~known) > 0))
-        return str(replace(self.basis, thin_groups=tuple(np.array(groups.names, dtype=object)[is_thin])))
+        is_guess = ~own.corrected(groups)
+        is_thin = is_guess | ((drawn < FEWEST_DRAWN) & (np.bincount(groups.codes, ~known) > 0))
+        thin = tuple(compress(groups.names, is_thin))
+        return str(replace(self.basis, thin_groups=thin, has_uncorrected_group=bool(is_guess.any())))
 
 
 def group_columns(groups: Groups, repeats: int) -> dict[str, Any]:

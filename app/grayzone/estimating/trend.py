@@ -58,6 +58,10 @@ class TrendLine(NamedTuple):
         return self.figure + f" for {self.series}" * bool(self.series)
 
     @property
+    def went(self) -> str:
+        return "rose" if self.shift and self.shift.now > self.shift.before else "fell"
+
+    @property
     def has_changed(self) -> bool:
         return self.shift is not None and self.shift.is_clear
 
@@ -73,6 +77,7 @@ class Trend:
     lines: list[TrendLine]
     unit: Unit
     undated: int
+    is_narrowed: bool = False
 
     @property
     def unaudited(self) -> list[str]:
@@ -112,8 +117,10 @@ class Trend:
             return f"No {self.period} before {last} is audited{whose}, so it cannot be compared."
         new = [line for line in current if not line.shift]
         unseen = self.unit.coarse.margin(min(max(x.margin for x in shifts), self.unit.span))[1:]
+        # A class that is left out may have changed.
+        which = f" in {_listed([f'the {x.figure}' for x in self.lines], 'figures')}" * self.is_narrowed
         return (
-            f"{last} does not clearly differ from {self._before(max(x.earlier for x in shifts))}, "
+            f"{last} does not clearly differ from {self._before(max(x.earlier for x in shifts))}{which}, "
             f"though a change of under {unseen} may not show"
             + f", and nothing earlier is audited{self._for(new, current)}" * bool(new)
             + "."
@@ -135,7 +142,8 @@ class Trend:
                 f"The trend has no figure {unknown[0]!r}. It has: {', '.join(known.values())}."
             )
         wanted = {known[each.casefold()] for each in labels}
-        return replace(self, lines=[line for line in self.lines if line.label in wanted])
+        lines = [line for line in self.lines if line.label in wanted]
+        return replace(self, lines=lines, is_narrowed=len(wanted) < len(known))
 
     def to_json(self) -> dict[str, Any]:
         lines = [
@@ -169,15 +177,11 @@ class Trend:
         shift, measured = line.shift, [x.period for x in line.points if x.is_measured]
         # The second of two classes says nothing more.
         also = [x for x in others if x.series != line.series or not self._is_mirror(x, line)]
-        named = (
-            " and ".join(f"the {x.title}" for x in also)
-            if len(also) < _MOST_NAMED
-            else f"{len(also):,} other figures"
-        )
-        went, recent = "rose" if shift.now > shift.before else "fell", " and ".join(measured[-shift.recent :])
+        named = _listed([f"the {x.title} {x.went}" for x in also], "other figures changed too")
+        recent = " and ".join(measured[-shift.recent :])
         return (
-            f"The {line.title} {went} to {number(shift.now)} in {recent}, from {number(shift.before)} in "
-            f"{self._before(shift.earlier)}{f'; {named} changed too' * bool(also)}."
+            f"The {line.title} {line.went} to {number(shift.now)} in {recent}, "
+            f"from {number(shift.before)} in {self._before(shift.earlier)}{named and f'; {named}'}."
         )
 
     def _is_mirror(self, line: TrendLine, other: TrendLine) -> bool:
@@ -219,6 +223,11 @@ class Trend:
 
     def _view(self) -> View:
         return View(charts=self.charts([], {}))
+
+
+def _listed(phrases: list[str], many: str) -> str:
+    phrases = list(dict.fromkeys(phrases))
+    return " and ".join(phrases) if len(phrases) < _MOST_NAMED else f"{len(phrases):,} {many}"
 
 
 def trend_of(

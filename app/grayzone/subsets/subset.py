@@ -1,7 +1,7 @@
 """Some of a project's rows, with the words that say which."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar, TypeAlias
 
 import numpy as np
@@ -23,28 +23,29 @@ class Subset:
 
     `query` is empty for all rows, and for rows that were listed one by one.
     `uses_labels` says that the current question's labels, predictions or notes decided which rows are in.
-    `chosen_as` completes “those that…” where there is no query.
+    `chosen_as` completes “those that…” where there is no query. `of` sets the `noun` for a row.
     """
 
     mask: Bools
     query: str = ""
     uses_labels: bool = False
     chosen_as: str = "were chosen"
+    noun: str = "row"
 
     @classmethod
     def of(cls, responses: Responses, rows: Rows | None) -> "Subset":
         """Make a subset of whatever a caller passed as `rows`. None is all of them."""
         if isinstance(rows, Subset) and len(rows.mask) == len(responses):
-            return rows
+            return replace(rows, noun=responses.noun)
         mask = np.full(len(responses), rows is None)
         if rows is not None:
             mask[responses.checked_array(rows)] = True
         origin = rows.subset if isinstance(rows, Found) else rows
         if not isinstance(origin, Subset):
-            return cls(mask)
+            return cls(mask, noun=responses.noun)
         # The list may have been changed, and rows added since are not in it.
         is_same = np.array_equal(mask, origin.mask)
-        return cls(mask, origin.query if is_same else "", origin.uses_labels)
+        return cls(mask, origin.query if is_same else "", origin.uses_labels, noun=responses.noun)
 
     def __iter__(self) -> Iterator[int]:
         return iter(np.flatnonzero(self.mask).tolist())
@@ -59,9 +60,9 @@ class Subset:
     def __str__(self) -> str:
         """Return what every output says of the rows that it covers, unless that is all."""
         if self.is_all:
-            return f"The query {self.query} leaves out no response." if self.query else ""
+            return f"The query {self.query} leaves out no {self.noun}." if self.query else ""
         how = f"those matching {self.query}" if self.query else f"those that {self.chosen_as}"
-        return f"Only {len(self):,} of {len(self.mask):,} responses: {how}."
+        return f"Only {len(self):,} of {len(self.mask):,} {self.noun}s: {how}."
 
 
 class Hit(int):
