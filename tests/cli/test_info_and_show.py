@@ -68,6 +68,15 @@ def test_tags_are_lists_and_tell_none_from_unread(project, run):
     assert "Label: rude; wrong (hand)" in run("show", project.path)
 
 
+def test_partly_read_rows_are_counted_apart_from_labeled_ones(project, run):
+    project.add_question("tags: What went wrong?")
+    project.label([0, 1], ["rude"])
+    project.add_class("wrong")
+    project.label(2, ["wrong"])
+    assert "Labels: 1 (1 hand). Rows: 2 partly read" in run("info", project.path)
+    assert ", 1 labeled for" in repr(project)
+
+
 def test_a_rating_comes_with_its_raters(tmp_path, run):
     frame = pd.DataFrame({"response": ["a", "b"], "ann": [0, 1], "bob": [0, 2]})
     path = tmp_path / "rated.grayzone"

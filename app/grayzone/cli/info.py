@@ -36,9 +36,12 @@ def run(options: argparse.Namespace) -> None:
 
 
 def _about(question: dict[str, Any]) -> Iterator[str]:
-    counts = question["sources"] | {"disputed": question["disputed"], "with notes": question["noted"]}
-    details = ", ".join(f"{count:,} {name}" for name, count in counts.items() if count)
-    yield f"Labels: {question['labeled']:,}" + (details and f" ({details})")
+    def listed(counts: dict[str, int]) -> str:
+        return ", ".join(f"{count:,} {name}" for name, count in counts.items() if count)
+
+    given = listed(question["sources"] | {"disputed": question["disputed"]})
+    others = listed({"partly read": question["partly_read"], "with notes": question["noted"]})
+    yield f"Labels: {question['labeled']:,}" + (given and f" ({given})") + (others and f". Rows: {others}")
     yield from (f"  {name}: {count:,}" for name, count in question["labels"].items())
     if question["reference"]:
         yield f"Reference: {question['reference']}"
@@ -52,7 +55,7 @@ def _about(question: dict[str, Any]) -> Iterator[str]:
             f"{each['read']:,} of {counted(each['drawn'], 'drawn row')} read",
             each["by"] and f"by {' and '.join(each['by'])}",
             each["where"] and f"where {each['where']}",
-            each["margin"] and f"to a margin of {each['margin']:g}",
+            each["margin"] and f"aiming at a margin of {each['margin']:g}",
             each["open"] and "still open",
         )
         yield f"  {', '.join(filter(None, parts))}"

@@ -328,7 +328,10 @@ class Project:
             responses, answers = self.responses, Labels.of(self).answers()
         except GrayzoneError as error:
             return f"{self.path.name}. {error}"
-        size, given = counted(len(responses), responses.noun), int(answers.answered.sum())
+        size, given = (
+            counted(len(responses), responses.noun),
+            int((answers.answered & ~answers.partly_read).sum()),
+        )
         return f"{self.path.name}, {size}, {given:,} labeled for “{self.question}”"
 
 

@@ -49,7 +49,10 @@ class Readout(CallGroup):
         parsed = queries.look_up(query)
         rows = np.flatnonzero(queries.subset(parsed).mask)
         fitted = self._group(Predictions).row_labels(answers) if parsed.needs_model else RowLabels(answers)
-        remarks = [*([] if len(rows) else [f"No response matches {query}."]), *parsed.remarks]
+        remarks = [
+            *([] if len(rows) else [f"No {self._contents.responses.noun} matches {query}."]),
+            *parsed.remarks,
+        ]
         return self._records(rows[:limit], fitted), remarks
 
     def _records(self, rows: Ints, fitted: RowLabels) -> Iterator[Record]:
@@ -88,6 +91,7 @@ class Readout(CallGroup):
             "labeled": int(np.count_nonzero(answers.labels >= 0)),
             "labels": dict(zip(answers.names, answers.counts, strict=True)),
             "sources": {each.word: int(sources[each]) for each in Source if each},
+            "partly_read": int(answers.partly_read.sum()),
             "disputed": int(answers.ledger.disputed.sum()),
             "noted": len(question.notes.by_row()),
             "graders": [
