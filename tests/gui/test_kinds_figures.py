@@ -55,6 +55,9 @@ def test_pairs_show_a_leaderboard_a_matrix_and_those_of_like_length(app, tmp_pat
     app.click(tab.longer.button)
     app.settle()
     assert (app.tab.scope.query, tab.chart.item(0, 1).text()) == ("lengths:alike", "50")
+    form = AuditForm(app.session, app.tab.scope.subset, (), for_colleagues=False)
+    assert (tab.over.buttons[0].text(), form.coverage.text()[:12]) == ("These pairs", "All 56 pairs")
+    app.settle()
 
 
 def test_a_visit_to_compare_leaves_the_leaderboard_first_in_a_report(app, tmp_path, save_as, monkeypatch):

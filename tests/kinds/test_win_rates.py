@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -34,6 +36,36 @@ def test_a_win_counts_for_its_model_on_either_side_and_a_tie_is_half(tmp_path):
         assert rates.values.tolist() == [["x", "y", 0.625, 0.625, 0.625, 4, True]]
         assert rates.attrs["longer_wins"][0] == pytest.approx(1.5 / 5)
         assert project.responses[0].rival == "A longer reply 0"
+
+
+@pytest.mark.parametrize("model", ["", "x"])
+def test_pairs_without_two_models_are_audited_and_count_by_their_sides(tmp_path, model):
+    games = tournament(30, [0, 1]) + [(model, model, "AAB"[at % 3]) for at in range(30)]
+    with pairs(tmp_path, games, labels=None) as project:
+        others = range(30, 60)
+        for row in project.auditing(most=20, seed=0):
+            project.label(row, games[row][2])
+        assert "No audit covers" not in project.report().caveat
+        for row in project.auditing(rows=others, seed=0):
+            project.label(row, games[row][2])
+        rates = project.win_rates(rows=others)
+        assert rates[["first", "second", "rate"]].values.tolist() == [["A", "B", pytest.approx(2 / 3)]]
+        assert "66.7%" in repr(project.report(rows=others))
+
+
+def test_figures_call_the_rows_pairs(tmp_path):
+    games, page = tournament(40, [0, 1, 2]), tmp_path / "report.html"
+    with pairs(tmp_path, games, run=["old", "new"] * 20, topic=[*"ssttsstt"] * 4 + [*"uv"] * 4) as project:
+        rows = project.find("-topic:t")
+        comparison = project.comparison("run", "old", "new", rows=rows, across="topic")
+        project.report(page, by="run", rows=rows, compare=comparison, text=False)
+        assert "A 'Short 0', B 'A longer reply 0'" in repr(project.responses[0])
+        assert "assistant B" in project.responses[0]._repr_html_()
+    assert comparison.caveat_in_full.startswith(
+        "Only 24 of 40 pairs: those matching -topic:t. old has 12 pairs"
+    )
+    assert "pairs" in comparison.breakdown_table()
+    assert not re.findall(r".*\d responses.*|.*(?:very|’s|<th>) ?responses.*", page.read_text("utf-8"))
 
 
 def test_the_leaderboard_is_that_of_a_logistic_regression(tmp_path):

@@ -172,7 +172,9 @@ def rows_where(project: "Project", options: argparse.Namespace) -> "Found | None
         return None
     found = project.find(options.where)
     if not found:
-        raise GrayzoneError(" ".join([f"No response matches {options.where}.", *found.remarks]))
+        raise GrayzoneError(
+            " ".join([f"No {project.responses.noun} matches {options.where}.", *found.remarks])
+        )
     for remark in found.remarks:
         print_aside(remark)
     return found

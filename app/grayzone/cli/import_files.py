@@ -25,7 +25,7 @@ def run(options: argparse.Namespace) -> None:
     settings = {"question": options.question or None, "overwrite": options.overwrite}
     with Project.create(options.output, options.files, **reading_settings(options), **settings) as project:
         print_remarks(project.responses.files.values())
-        answers, noun = Labels.of(project).answers(), "pair" if project.responses.has_pairs else "response"
+        answers, noun = Labels.of(project).answers(), project.responses.noun
         given = int((answers.labels >= 0).sum())
         labels = f" and {counted(given, 'label')}" if given else ""
         print(f"Imported {counted(len(project.responses), noun)}{labels} into {options.output}.")

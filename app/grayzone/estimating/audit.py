@@ -105,7 +105,8 @@ def audit_groups(estimator: Estimator, by: By) -> Groups:
     if not by and _has_models(estimator):
         matchups = Matchups.of(estimator).by_matchup()
         if len(matchups.values) <= _MOST_MATCHUPS:
-            return matchups
+            # Pairs that are no game still count in the accuracy and in the sides' rates.
+            return matchups.with_rest(estimator.subset.mask, ("", ""))
     return estimator.groups(by)
 
 

@@ -54,6 +54,14 @@ class Groups:
         mirrored = None if self.mirrored is None else self.mirrored[rows]
         return Groups(self.rows[rows], codes[self.codes[rows]], list(compress(self.values, chosen)), mirrored)
 
+    def with_rest(self, among: Bools, value: tuple[str, ...]) -> "Groups":
+        """Add a last group for any rows `among` these that are in none."""
+        if not len(rest := np.setdiff1d(np.flatnonzero(among), self.rows)):
+            return self
+        codes = np.append(self.codes, np.full(len(rest), len(self.values)))
+        mirrored = None if self.mirrored is None else np.pad(self.mirrored, (0, len(rest)))
+        return Groups(np.append(self.rows, rest), codes, [*self.values, value], mirrored)
+
     def split_by(self, other: "Groups", row_count: int) -> "Groups":
         """Split each group by the groups of `other`, which may hold a row twice, or mirror it."""
         strata, count = self.strata(row_count)[other.rows], len(other.values)

@@ -59,7 +59,7 @@ def learning_curve(accuracy: Accuracy, predictor: Predictor) -> list[Stage]:
 def advice(stages: list[Stage], estimator: Estimator, accuracy: Estimate | None) -> str:
     row_labels, basis, rows = estimator.row_labels, estimator.basis, estimator.subset.mask
     if row_labels.answers.read[rows].all():
-        return "Every response is labeled. Take a second look if you like, then export."
+        return f"Every {basis.noun} is labeled. Take a second look if you like, then export."
     if basis.has_lagging_tags:
         return "Bring the newer tags up to date before you label more."
     if estimator.tag_estimator and basis.is_guesswork:

@@ -26,18 +26,17 @@ class Matchups:
 
     @classmethod
     def of(cls, estimator: Estimator) -> Self:
-        """Without columns of models, the sides themselves are the two players."""
+        """Where no chosen pair names two different models, the sides themselves are the two players."""
         if not isinstance(estimator.row_labels.answers.kind, Pair):
             raise GrayzoneError("Win rates need a question about pairs, as in “pair: Which is better?”")
         rows = np.flatnonzero(estimator.subset.mask)
-        if (models := estimator.responses.models) is None:
-            return cls(rows, np.array([0 * rows, 0 * rows + 1]), [A, B])
-        cells = pd.Series(np.array(models, dtype=object)[:, rows].ravel()).str.strip()
-        codes, names = pd.factorize(cells.where(cells != ""), sort=True)
-        sides = codes.reshape(2, -1)
-        if not (is_game := (sides[0] != sides[1]) & (sides >= 0).all(axis=0)).any():
-            raise GrayzoneError("No chosen pair names two different models.")
-        return cls(rows, sides, list(names)).only(is_game)
+        if (models := estimator.responses.models) is not None:
+            cells = pd.Series(np.array(models, dtype=object)[:, rows].ravel()).str.strip()
+            codes, names = pd.factorize(cells.where(cells != ""), sort=True)
+            sides = codes.reshape(2, -1)
+            if (is_game := (sides[0] != sides[1]) & (sides >= 0).all(axis=0)).any():
+                return cls(rows, sides, list(names)).only(is_game)
+        return cls(rows, np.array([0 * rows, 0 * rows + 1]), [A, B])
 
     def only(self, kept: Bools) -> Self:
         present, sides = np.unique(self.sides[:, kept], return_inverse=True)

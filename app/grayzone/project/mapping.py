@@ -68,7 +68,7 @@ class MapCalls(CallGroup):
         if of:
             texts = self._mapper(of).unembedded(topic_sources.hosted_name(model, base_url))
             return topic_sources.describe_hosted(texts, "text", base_url)
-        unit = "pair" if self._contents.responses.has_pairs else "response"
+        unit = self._contents.responses.noun
         return topic_sources.describe_hosted(self.maps.topic_texts, unit, base_url)
 
     def suited_model(self, of: str | None) -> str:

@@ -62,7 +62,12 @@ class Response:
         return in_order(self.system, self.history, self.prompt, self.text)
 
     def _brief(self) -> str:
-        return f"row {self.row} of {self.file}, {counted(len(self.turns), 'turn')}: {self.text[:200]!r}"
+        said = (
+            repr(self.text[:200]) if self.rival is None else f"A {self.text[:150]!r}, B {self.rival[:150]!r}"
+        )
+        return f"row {self.row} of {self.file}, {counted(len(self.turns), 'turn')}: {said}"
 
     def _view(self) -> View:
-        return View([table_of(["role", "content"], [(turn.role, turn.content) for turn in self.turns])])
+        sides = {} if self.rival is None else {self.response_at: " A", len(self.turns) - 1: " B"}
+        lines = [(turn.role + sides.get(at, ""), turn.content) for at, turn in enumerate(self.turns)]
+        return View([table_of(["role", "content"], lines)])

@@ -96,8 +96,9 @@ class Breakdown:
     @property
     def mismatch(self) -> str:
         """A sentence on the values that only one side has, or nothing."""
+        noun = self.subset.noun
         said = [
-            f"{_percent(share)} of {name}’s responses have a value of {self.column} that {other} lacks"
+            f"{_percent(share)} of {name}’s {noun}s have a value of {self.column} that {other} lacks"
             for share, name, other in zip(self.unmatched, self.names, self.names[::-1], strict=True)
             if share
         ]
@@ -112,7 +113,9 @@ class Breakdown:
                 "still leaves out 0. Take these as leads."
             )
         elif any(change.is_clear for change in changes):
-            said.append("These are counts. Where responses are few, other prompts may well give others.")
+            said.append(
+                f"These are counts. Where {self.subset.noun}s are few, other prompts may well give others."
+            )
         if self.left_out:
             said.append(f"Left out: {counted(self.left_out, 'value')} beyond the {MOST_PARTS} most common.")
         return " ".join(filter(None, said))

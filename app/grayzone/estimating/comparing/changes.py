@@ -125,10 +125,10 @@ def conclusion(changes: list[Change], first: str, second: str, estimator: Estima
             f"Nothing can be concluded yet: the figures count predicted labels, and no audit has checked "
             f"enough of them for both {first} and {second}."
         )
-    over_prompts = estimator.over == PROMPTS
-    scope = "On prompts like these" if over_prompts else "In these very responses"
+    over_prompts, rows = estimator.over == PROMPTS, f"{estimator.basis.noun}s"
+    scope = "On prompts like these" if over_prompts else f"In these very {rows}"
     if not over_prompts and estimator.basis.sample:
-        scope = "In these responses, with any sample standing for its log"
+        scope = f"In these {rows}, with any sample standing for its log"
     limit = "" if over_prompts else "; other prompts may give another result"
     scope += "" if is_whole else " and among the tags that are measured"
     if not changes[0].is_rate:

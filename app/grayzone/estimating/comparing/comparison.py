@@ -104,7 +104,7 @@ class Comparison:
     def caveat_in_full(self) -> str:
         """Which rows the figures cover, and what they rest on."""
         (first, second), sizes = self.sides.names, self.sizes
-        compared = f"{first} has {counted(sizes[0], 'response')}, and {second} has {sizes[1]:,}."
+        compared = f"{first} has {counted(sizes[0], self.basis.noun)}, and {second} has {sizes[1]:,}."
         return " ".join(filter(None, [self.subset, compared, self.caveat]))
 
     @property
@@ -118,7 +118,7 @@ class Comparison:
         if not self.phrases:
             return "Of the phrases that name the map’s large regions, neither uses any clearly more."
         tools = ", or runs that call the tool" * any(each.title != each.name for each in self.phrases)
-        return f"The share of each one’s responses that contain the phrase{tools}."
+        return f"The share of each one’s {self.basis.noun}s that contain the phrase{tools}."
 
     def gate(self, label: str, bound: float, *, above: bool) -> Gate:
         changes = {line.change.label: line.change for line in self.lines}
@@ -158,7 +158,7 @@ class Comparison:
             [part.value, part.sizes_in_words, *(each.words for each in part.figures[shown])]
             for part in self.breakdown.ranked(self.largest)
         ]
-        titles = [self.breakdown.column, "responses", *(line.change.label for line in self.lines[shown])]
+        titles = [self.breakdown.column, f"{self.basis.noun}s", *(x.change.label for x in self.lines[shown])]
         return pd.DataFrame(cells, columns=titles)
 
     @property

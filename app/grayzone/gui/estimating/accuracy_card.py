@@ -49,7 +49,7 @@ class AccuracyCard(QFrame):
             basis = (
                 f"95% interval: {accuracy.covered.low:.1%} to {accuracy.covered.high:.1%}, from "
                 f"{summary.basis.audited:,} audit labels. It covers only {accuracy.covered_rows:,} of the "
-                f"{summary.basis.rows:,} responses. The others are not measured."
+                f"{summary.basis.rows:,} {summary.basis.noun}s. The others are not measured."
             )
             accuracy = accuracy.covered
         if summary.counts_exact_ratings:

@@ -19,7 +19,7 @@ from grayzone.subsets.subset import Subset
 
 _USUAL_HAND_OUT = 150  # Until the forecast is there.
 _WHAT_IT_IS = (
-    "You label random rows without seeing predictions, until every {} of these responses is within the "
+    "You label random rows without seeing predictions, until every {} of these {}s is within the "
     "margin. You can pause or finish at any row, and what you have read counts."
 )
 _CHOSEN_BY_LABELS = (
@@ -61,11 +61,12 @@ class AuditForm(QWidget):
         is_new: bool = False,
     ) -> None:
         super().__init__()
-        self._session, self._subset, self._is_new = session, subset, is_new
+        self._session, self._subset, self._is_new = session, Subset.of(session.responses, subset), is_new
         self._unread = ~session.answers.read
         self._is_margin_named = self._is_count_named = False
         self.task = session.new_task()
-        self.covering = Choice(["The new responses" if is_new else "The subset", "All responses"])
+        rows = f"{session.responses.noun}s"
+        self.covering = Choice([f"The new {rows}" if is_new else "The subset", f"All {rows}"])
         self.coverage = plain_label(wrap=True)
         self.grouping = GroupingPicker(session, columns)
         self.margin = MarginBox(session.answers.kind)
@@ -104,21 +105,23 @@ class AuditForm(QWidget):
         for label, lines in ((self.forecast, 2), (self.coverage, 1 if self._subset.is_all else 2)):
             label.setAlignment(Qt.AlignmentFlag.AlignTop)
             label.setMinimumSize(400, lines * label.fontMetrics().lineSpacing())
-        self.setLayout(column(plain_label(_WHAT_IT_IS.format(figure), wrap=True), form, spacing=12))
+        self.setLayout(
+            column(plain_label(_WHAT_IT_IS.format(figure, self._subset.noun), wrap=True), form, spacing=12)
+        )
 
     def _obstacle(self) -> str:
         """Return why the subset cannot be audited, or an empty string."""
         if self._subset.uses_labels:
             return _CHOSEN_BY_LABELS
-        return "" if self._unread[self._subset.mask].any() else "It has no unread response."
+        return "" if self._unread[self._subset.mask].any() else f"It has no unread {self._subset.noun}."
 
     def _describe_rows(self) -> str:
         if self._is_new and not self.covering.index:
-            new = counted(len(self._subset), "response")
+            new = counted(len(self._subset), self._subset.noun)
             return f"The {new} that no earlier audit covers. The others keep their figures."
         if not self.covering.index:
             return f"{one_line(str(self._subset), 240)} The audit will not measure the others."
-        everything = f"All {counted(len(self._unread), 'response')}"
+        everything = f"All {counted(len(self._unread), self._subset.noun)}"
         if self._subset.is_all:
             return f"{everything}."
         if self._is_new:

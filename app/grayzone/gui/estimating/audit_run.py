@@ -96,7 +96,7 @@ class AuditRun(QObject):
             elif not outlook.is_newest:
                 self._look(audit, take, newest=True)
             elif outlook.margin is None:
-                raise GrayzoneError("There is nothing to audit, since each of those responses has been read.")
+                raise GrayzoneError("There is nothing to audit, since each of those rows has been read.")
             else:
                 raise GrayzoneError(
                     f"The margin is {self._written(outlook.margin)} already. Ask for a smaller one."
@@ -275,7 +275,7 @@ class AuditRun(QObject):
             said = f"The audit is finished: no margin is wider than {self._written(outlook.margin)}."
             self.finish(" ".join([said, *outlook.drifts]))
         else:
-            self.finish("The audit is finished, since no response is left to draw.")
+            self.finish("The audit is finished, since no row is left to draw.")
 
     def _serve_next(self, audit: _ServedAudit) -> None:
         if self._session.row_labels.given[waiting := audit.worklist.waiting()].any():

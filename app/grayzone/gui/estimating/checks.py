@@ -185,7 +185,7 @@ class Checks(QObject):
 
     def _offer_audit(self, subset: Subset, columns: tuple[str, ...], *, for_colleagues: bool) -> None:
         if self._session.answers.read.all():
-            raise GrayzoneError("There is nothing to audit, since every response has been read.")
+            raise GrayzoneError("There is nothing to audit, since every row has been read.")
         project = handle_on(self._session.project, keep_rows=True)
         is_new = not (subset.query or subset.is_all) and bool((subset.mask == self._usual_rows().mask).all())
         form = AuditForm(self._session, subset, columns, for_colleagues=for_colleagues, is_new=is_new)

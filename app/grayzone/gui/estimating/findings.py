@@ -185,7 +185,7 @@ def of_groups(
 
 
 def name_of_all(summary: "Summary") -> str:
-    return "The subset" if summary.subset else "All responses"
+    return "The subset" if summary.subset else f"All {summary.basis.noun}s"
 
 
 def rows_within(rows: Ints, strata: Ints, count: int) -> list[Ints]:

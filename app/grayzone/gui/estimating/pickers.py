@@ -22,7 +22,7 @@ from grayzone.store.kinds import Tags
 from grayzone.store.readings.periods import PERIODS
 
 _OVER_TIPS = {
-    "These responses": "For a claim about this very data. Once every response is read, no doubt is left.",
+    "These {}s": "For a claim about this very data. Once every row is read, no doubt is left.",
     "Prompts like these": (
         "For a claim about the LLM. The intervals are wider, since they also allow for the luck of which "
         "prompts were asked."
@@ -136,8 +136,9 @@ class FigurePicker(QComboBox):
 
 
 class OverPicker(Choice):
-    def __init__(self, choices: RateChoices) -> None:
-        super().__init__(list(_OVER_TIPS), list(map(plain_tooltip, _OVER_TIPS.values())))
+    def __init__(self, session: Session, choices: RateChoices) -> None:
+        titles = [each.format(session.responses.noun) for each in _OVER_TIPS]
+        super().__init__(titles, list(map(plain_tooltip, _OVER_TIPS.values())))
         self._choices = choices
         self.chosen.connect(lambda index: choices.set_over(OVER[index]))
         choices.changed.connect(self._refresh)

@@ -64,7 +64,7 @@ class Standing(QFrame):
         # An audit that is unfinished serves those rows by itself.
         lacking = self._checks.lacking_tags() if basis.late_tags and not audit else []
         new = "tags" if len(basis.late_tags) > 1 else "tag"
-        self.read_for_tags.setText(f"Read {counted(len(lacking), 'response')} for the new {new}")
+        self.read_for_tags.setText(f"Read {counted(len(lacking), basis.noun)} for the new {new}")
         self.read_for_tags.setVisible(bool(lacking))
         self.finish.setVisible(is_open)
         self.hand_out.setVisible(audit)
@@ -97,5 +97,5 @@ def _headline(basis: "Basis", figures: str) -> str:
     if basis.outdated:
         return "Some labels are older than the rubric."
     if basis.skipped > basis.tied_in_audit:
-        return "The audit has skipped responses."
+        return f"The audit has skipped {basis.noun}s."
     return "The audit has ties to settle." if basis.tied_in_audit else ""

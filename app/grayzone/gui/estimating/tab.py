@@ -103,11 +103,14 @@ class RatesTab(QStackedWidget):
         report = button("Save a report…", self._commands["report"].trigger)
         export = button("Export labels…", self._commands["export"].trigger)
         self.query = QueryBox(
-            self._session, self._choices.scope, "All responses. Search or filter for a subset"
+            self._session,
+            self._choices.scope,
+            f"All {self._session.responses.noun}s. Search or filter for a subset",
         )
         self.grouping = GroupingPicker(self._session, self._choices.columns)
         self.grouping.chosen.connect(self._choices.group_by)
-        self.together, self.over = TogetherButton(self._session, self._choices), OverPicker(self._choices)
+        self.together = TogetherButton(self._session, self._choices)
+        self.over = OverPicker(self._session, self._choices)
         self.figure = FigurePicker(self._session, self._choices)
         self.figure.currentIndexChanged.connect(self._find)
         by, over = (plain_label(each, "muted") for each in ("by", "Intervals for"))
@@ -177,7 +180,7 @@ class RatesTab(QStackedWidget):
         elif isinstance(answers.kind, Tags):
             say(_ONE_AUDIT, "Measure the rates", self._checks.measure)
         else:
-            message = "Rates and accuracy show here once you have labeled some responses."
+            message = "Rates and accuracy show here once you have labeled some rows."
             say(message, "Start labeling", self._commands[f"page_{MAP}"].trigger)
         self.setCurrentWidget(self.placeholder)
 
@@ -332,7 +335,7 @@ class RatesTab(QStackedWidget):
 
     def _show_rows(self, dot: Dot) -> None:
         if not len(dot.rows):
-            self._session.announced.emit(f"No response is labeled {dot.name}.")
+            self._session.announced.emit(f"No {dot.noun} is labeled {dot.name}.")
             return
         self._read_rows(dot.rows, dot.are_examples)
         shown = counted(len(dot.rows), dot.noun)

@@ -48,7 +48,7 @@ class WorklistBar(QFrame):
             return
         done = len(worklist.rows) - len(worklist.waiting())
         heading = f"{worklist.title}: {done:,} of {len(worklist.rows):,} done."
-        hint = worklist.hint(at) if at in worklist.rows else "This response is not in it. Next goes on."
+        hint = worklist.hint(at) if at in worklist.rows else "This row is not in it. Next goes on."
         self.message.setText(f"{worklist.progress() if worklist.progress else heading}\n{hint}")
         self.button.setText("Pause" if worklist.ran_out else "Stop")
         offered = worklist.offers()

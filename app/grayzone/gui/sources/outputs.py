@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -66,7 +67,8 @@ class Outputs:
         export = partial(
             project.export, rows=subset if str(subset) else None, all_questions=all_questions, bom=True
         )
-        self.save(one_line(f"Export labels. {subset}", 120).strip(". "), f"{name}.csv", KINDS, export)
+        title = one_line(f"Export labels. {replace(subset, noun=project.responses.noun)}", 120).strip(". ")
+        self.save(title, f"{name}.csv", KINDS, export)
 
     def model(self) -> None:
         project = handle_on(self._session.project)

@@ -81,7 +81,7 @@ class TeamCommands(QObject):
         if not self._session.answers.own_classes:
             raise GrayzoneError("Add the question’s classes first, so that everyone labels by the same ones.")
         if not (pools := self._pools(audit_first=audit_first)):
-            raise GrayzoneError("No response matches the search.")
+            raise GrayzoneError("No row matches the search.")
         if not self._scope.confirm_exclusions(self._parent):
             return
         is_drawn = self._session.blind or bool(self._checks.unread_rows())

@@ -27,8 +27,10 @@ class Controls(QWidget):
         self.values: dict[str, list[str]] = {}
         self.column = narrow_box("Column to compare by", 18)
         self.first, self.second = narrow_box("Compare with", 16), narrow_box("Value to compare", 16)
-        self.query = QueryBox(session, choices.scope, "All responses. Search or filter for a subset")
-        self.over, self.together = OverPicker(choices), TogetherButton(session, choices)
+        self.query = QueryBox(
+            session, choices.scope, f"All {session.responses.noun}s. Search or filter for a subset"
+        )
+        self.over, self.together = OverPicker(session, choices), TogetherButton(session, choices)
         self.column.activated.connect(lambda _: self._take_column())
         for signal in (self.first.activated, self.second.activated):
             signal.connect(lambda _: self.changed.emit())

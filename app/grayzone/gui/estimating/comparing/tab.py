@@ -144,7 +144,7 @@ class CompareTab(QWidget):
                 said = "No column tells two models or runs apart. Add another run’s file to compare with."
                 self._wait(said, "Add files…", self._commands["add_files"].trigger)
             else:
-                said = "The comparison shows here once you have labeled some responses."
+                said = "The comparison shows here once you have labeled some rows."
                 self._wait(said, "Start labeling", self._commands[f"page_{MAP}"].trigger)
             return
         asked = self.controls.sides, self._scope.subset.query, self._choices.over
@@ -166,7 +166,11 @@ class CompareTab(QWidget):
     def _explain(self, error: GrayzoneError) -> None:
         sides = self.controls.sides
         is_subset = sides is not None and sides.first != sides.second and not self._scope.subset.is_all
-        self._wait(str(error), "Take all responses", self._scope.clear_query if is_subset else None)
+        self._wait(
+            str(error),
+            f"Take all {self._session.responses.noun}s",
+            self._scope.clear_query if is_subset else None,
+        )
 
     def _show(self, comparison: "Comparison") -> None:
         self.comparison, moves = comparison, comparison.moves
@@ -245,9 +249,8 @@ class CompareTab(QWidget):
 
     def _show_rows(self, rows: "Ints", shared: str) -> None:
         self._map_tab.show_rows(rows)
-        self._session.announced.emit(
-            f"Showing the {counted(len(rows), 'compared response')} with {shared}. Esc shows all again."
-        )
+        shown = counted(len(rows), f"compared {self._session.responses.noun}")
+        self._session.announced.emit(f"Showing the {shown} with {shared}. Esc shows all again.")
 
 
 def _both_figures(change: "Change", figures: tuple[float, float]) -> str:

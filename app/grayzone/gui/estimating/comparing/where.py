@@ -100,13 +100,13 @@ class WherePanel(QWidget):
         breakdown, kind = self._comparison.breakdown if self._comparison else None, self.kind.currentIndex()
         parts = breakdown.ranked(kind) if breakdown else []
         self.parts.show_changes(
-            [column_title(breakdown.column) if breakdown else "", "Responses"],
+            [column_title(breakdown.column), f"{breakdown.subset.noun.title()}s"] if breakdown else ["", ""],
             [[part.value, part.sizes_in_words, part.figures[kind].words] for part in parts],
             [part.figures[kind].change for part in parts],
             in_points=not self._comparison or bool(self._comparison.lines[kind].change.unit.points),
         )
         thin = len(breakdown.thin_parts(kind)) if breakdown else 0
-        self.thin_note.setText(f"Too few responses were read to measure {counted(thin, 'value')}.")
+        self.thin_note.setText(f"Too few rows were read to measure {counted(thin, 'value')}.")
         for each in (self.thin_note, self.read_more):
             each.setVisible(bool(thin))
         missing = (
