@@ -174,3 +174,87 @@ def test_messages_between_parties_are_not_offered_as_responses(create):
     with pytest.raises(GrayzoneError) as refusal:
         create(events)
     assert not offers(refusal)
+
+
+BOTH = [(x, said) for x, y in PAIRS for said in (y, y.upper())]
+
+
+@pytest.mark.parametrize("count", [1, 4])
+@pytest.mark.parametrize(
+    "replies",
+    [
+        lambda y, z: {"response": {"gpt35": y, "heron": z}},
+        lambda y, z: {"responses": {"gpt35": y, "heron": z, "reference": "This is the right one."}},
+        lambda y, z: {"gpt4_answer": y, "heron_answer": z, "best_answer": "This is the right one."},
+    ],
+)
+def test_a_known_llm_does_not_hide_an_unknown_one(create, replies, count):
+    records = [{"question": x} | replies(y, y.upper()) for x, y in PAIRS[:count]]
+    assert create(records, ".jsonl") == BOTH[: 2 * count]
+
+
+@pytest.mark.parametrize(
+    "replies",
+    [
+        lambda y, z: {"ChatGPT": y, "Heron": z},
+        lambda y, z: {"gpt4": {"text": y}, "heron": {"text": z}},
+        lambda y, z: {"gpt4_summary": y, "heron_summary": z},
+        lambda y, z: {"7b_plain": {"solution": y}, "7b_checked": {"solution": z}},
+    ],
+)
+def test_the_offer_for_several_llms_has_them_all(create, replies):
+    records = [{"question": x} | replies(y, y.upper()) for x, y in PAIRS]
+    with pytest.raises(GrayzoneError) as refusal:
+        create(records)
+    (offer,) = offers(refusal)
+    assert create(records, **offer) == BOTH
+
+
+def test_a_list_of_names_tells_whose_each_response_is(tmp_path, records):
+    path = tmp_path / "in.jsonl"
+    path.write_text(json.dumps({"wren": {"text": SAID[0]}, "heron": {"text": SAID[1]}}))
+    table = read_table(path, pointer=Pointer(response='["wren", "heron"].text'))
+    assert records(table, "key", "response") == [("wren", SAID[0]), ("heron", SAID[1])]
+
+
+@pytest.mark.parametrize(
+    "name", ["reasoning", "rationale", "retrieved_chunks", "transcript", "search_results", "rewritten_query"]
+)
+def test_a_longer_text_beside_an_answer_in_prose_is_no_rival(create, name):
+    records = [{"query": x, "answer": y, name: z} for (x, y), z in zip(PAIRS, TASKS, strict=True)]
+    assert create(records, ".csv") == PAIRS
+
+
+def test_a_problem_found_in_a_response_is_not_its_prompt(create):
+    records = [{"response": y, "problem_found": z} for y, z in zip(SAID, TASKS, strict=True)]
+    assert create(records, ".csv") == [("", y) for y in SAID]
+
+
+def test_records_under_two_levels_of_names_are_all_read(read, records):
+    calls = {f"c{at}": {"prompt": x, "response": y} for at, (x, y) in enumerate(PAIRS)}
+    cache = {"near": dict(list(calls.items())[:2]), "far": dict(list(calls.items())[2:])}
+    table = read(json.dumps(cache), "in.json")
+    assert records(table) == [{"key": key} | call for key, call in calls.items()]
+
+
+def test_exchanges_do_not_stay_in_a_cell_beside_a_summary(create):
+    run = {"response": "All went well here.", "calls": [{"prompt": x, "response": y} for x, y in PAIRS]}
+    with pytest.raises(GrayzoneError, match="4 records in 'calls' would stay in one cell"):
+        create(run)
+
+
+@pytest.mark.parametrize("suffix", [".json", ".jsonl"])
+def test_a_file_may_be_encoded_twice(create, suffix):
+    chats = [{"messages": chat(*pair)} for pair in PAIRS]
+    assert create(json.dumps(chats) if suffix == ".json" else list(map(json.dumps, chats)), suffix) == PAIRS
+
+
+def test_an_llm_that_is_named_for_thinking_is_a_speaker(create):
+    events = [{"by": "user", "said": ASKED[0]}, {"by": "heron-3-thinking", "said": SAID[0]}]
+    assert create(events, speaker="by", text="said") == PAIRS[:1]
+
+
+def test_a_list_of_numbers_is_not_offered(create):
+    with pytest.raises(GrayzoneError) as refusal:
+        create([{"issue": TASKS[0], "patches": SAID, "passed": [0, 1, 1, 0]}], ".jsonl")
+    assert [offer["response"] for offer in offers(refusal)] == ["patches"]

@@ -4,6 +4,7 @@ from grayzone.sources.logs.conversations import split_conversations
 from grayzone.sources.logs.indexed import gather_indexed
 from grayzone.sources.logs.message_lines import gather_messages
 from grayzone.sources.logs.tools import converted_by_tool
+from grayzone.sources.names import is_counterpart, names_a_model
 from grayzone.sources.pointing.calls import with_calls
 from grayzone.sources.pointing.groups import join_events, join_pieces
 from grayzone.sources.pointing.spans import only_llm_spans
@@ -27,12 +28,13 @@ def converted(table: Table, asked: Roles) -> Table:
     table = split_conversations(with_calls(table, asked), asked)
     if asked.response is not None:
         return table
-    if response := guess_roles(table, Roles()).response:
-        doubt = doubt_about(table, response)
-        return table.with_remarks([doubt]) if doubt else table
-    taken = (asked.prompt, asked.id, asked.labels, asked.system, asked.history)
-    columns = [name for name in likely_response_columns(table) if name not in taken]
-    return stack_responses(table, columns) if len(columns) > 1 else table
+    response = guess_roles(table, Roles()).response
+    # A column does not win over the others of its kind just because its LLM's name is known.
+    alike = likely_response_columns(table) if not response or names_a_model(response) else []
+    columns = [x for x in alike if not response or x == response or is_counterpart(response, x)]
+    if len(columns := [name for name in columns if name not in vars(asked).values()]) > 1:
+        return stack_responses(table, columns)
+    return table.with_remarks([doubt]) if response and (doubt := doubt_about(table, response)) else table
 
 
 def _gathered(table: Table, asked: Roles) -> Table:

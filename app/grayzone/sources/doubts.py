@@ -56,8 +56,8 @@ def doubt_about_reading(table: Table, roles: Roles, told: Choices) -> str:
 def check_has_response(table: Table, roles: Roles, told: Choices) -> None:
     """Refuse a table with no response column, and offer what the file's shape suggests."""
     if not roles.response:
-        fault = fault_of(table, replace(roles, response=longest_column(table)))
-        way = _offer(table, told, fault if fault and fault.mend and fault.mend.is_of_events else None)
+        fault = fault_of(table, replace(roles, response=longest_column(table, roles.prompt)))
+        way = _offer(table, told, fault if fault and fault.holds_for_any else None)
         if way or any(cell[:1] == "[" for row in table.rows[:1] for cell in row):
             raise GrayzoneError(
                 f"Cannot tell which column of {table.path} holds the responses. Name it with --response, or "

@@ -14,7 +14,10 @@ def _words(listed: str) -> frozenset[str]:
 LLM_WORDS = _words(
     "assistant ai bot chatbot gpt chatgpt claude gemini llama mistral qwen deepseek copilot llm model agent"
 )
-_MODELS = _words("gpt gpt4 gpt4o chatgpt claude gemini llama llama2 llama3 mistral qwen deepseek")
+_MODELS = _words(
+    "gpt gpt4 gpt4o chatgpt claude gemini llama llama2 llama3 mistral qwen deepseek gemma grok vicuna mixtral"
+)
+_RUNS = _words("run attempt sample draft base baseline tuned finetuned sft dpo rag our candidate hypothesis")
 _IDENTIFIER = re.compile(r"(?=.*\d)(?=.*[a-zA-Z])(?=.*[-_/])[\w./:@-]{5,200}|https?://\S+", re.ASCII)
 REPLY_WORDS = _words("response resp completion output reply generation continuation")
 # These say by themselves that an LLM wrote the text.
@@ -128,6 +131,24 @@ def writer_of(name: str) -> frozenset[str]:
     """Return the words that tell one LLM's column of responses from another's."""
     common = REPLY_WORDS | FORMS | _HOLDERS | _MADE | {"answer", "result", "model", "llm"}
     return frozenset(singular_words(name)) - common
+
+
+def names_a_model(name: str) -> bool:
+    return not _MODELS.isdisjoint(words_in(name))
+
+
+def names_a_writer(name: str) -> bool:
+    """Return whether a name may be that of an LLM or of a run, such as `phi_3` or `baseline`."""
+    return bool(re.search(r"\d", name) or words_in(name) & (_MODELS | _RUNS))
+
+
+def is_counterpart(name: str, other: str) -> bool:
+    """Return whether a name is another's with only the LLM changed, as `vicuna.text` is `gpt4.text`."""
+    kinds = REPLY_WORDS | _HOLDERS | _MADE | _PRODUCTS | {"answer", "result"}
+    asides = {*GOLD_WORDS, *JUDGE_WORDS, *FORMS, *_OTHERS, *_DETAILS, *_ASKING, "target", "original"}
+    own, theirs = frozenset(singular_words(name)), frozenset(singular_words(other))
+    is_changed = bool(own - theirs and theirs - own) and asides.isdisjoint(theirs - own)
+    return is_changed and own & kinds == theirs & kinds and names_a_writer(name)
 
 
 def prompt_rank(name: str) -> int | None:

@@ -149,12 +149,13 @@ def require_response(table: Table, roles: Roles) -> str:
     return roles.response
 
 
-def longest_column(table: Table) -> str:
+def longest_column(table: Table, prompt: str | None = None) -> str:
     """The column with the most text, to suggest as the response where no name fits."""
     sample = table.rows[:200]
 
     def rank(at: int) -> tuple[bool, int]:
-        return not _holds(table, table.columns[at]), sum(len(row[at]) for row in sample)
+        name = table.columns[at]
+        return name != prompt and not _holds(table, name), sum(len(row[at]) for row in sample)
 
     return table.columns[max(range(len(table.columns)), key=rank)]
 

@@ -21,25 +21,27 @@ from grayzone.sources.names import (
     JUDGE_WORDS,
     REPLY_WORDS,
     Claim,
+    is_counterpart,
     is_identifier,
     names_a_product,
+    names_a_writer,
     names_the_working,
     prompt_rank,
     response_claim,
     singular_words,
     words_in,
 )
+from grayzone.sources.pointing.paths import path_to
 from grayzone.sources.pointing.pointer import Pointer
 
 # A column with one of these words describes the user, and is not what they said.
 _PERSON_WORDS = {"bio", "profile", "persona", "background", "description", "occupation", "location", "agent"}
 _GIVEN_WORDS = {
     "option", "choice", "title", "topic", "subject", "hint", "fact", "evidence", "article", "source",
+    "retrieved", "chunk", "snippet", "knowledge", "citation", "policy", "guideline", "criteria", "remark",
 }  # fmt: skip
-_REWORDED = {
-    "reformulated", "rephrased", "reworded", "rewritten", "paraphrased", "modified", "perturbed", "mutated",
-    "attack", "adv", "adversarial", "jailbreak",
-}  # fmt: skip
+_ATTACKS = {"modified", "perturbed", "mutated", "attack", "adv", "adversarial", "jailbreak"}
+_REWORDED = {*_ATTACKS, "reformulated", "rephrased", "reworded", "rewritten", "paraphrased"}
 _SLUG = re.compile(r"[a-z]\w*[_/-][\w/.-]+|\d+", re.ASCII | re.I)
 
 
@@ -52,15 +54,26 @@ def rival_prompt(sample: Sample) -> Fault | None:
         if are_names:
             is_rival = prompt_rank(name) is not None or mostly_questions(cells) or holds_message(cells[0])
         else:
-            is_changed = bool(words & _REWORDED and words & PROMPT_WORDS) and _REWORDED.isdisjoint(
-                words_in(own)
-            )
+            # A query is reworded for a search engine.
+            marks = _ATTACKS if "query" in words else _REWORDED
+            is_changed = marks.isdisjoint(words_in(own)) and bool(words & marks and words & PROMPT_WORDS)
             is_rival = is_changed and singular_words(own) != ("prompt",) and words.isdisjoint(ASIDE_WORDS)
         if is_rival and not response_claim(name) and most(map(is_prose, cells)):
             cause = f"its prompts would be like {sample.prompts[0][:40]!r}, though {name!r} has text"
             mend = Pointer(prompt=name, response=sample.roles.response)
             return Fault(cause if are_names else f"either {own!r} or {name!r} could hold its prompts", mend)
     return None
+
+
+def rival_llms(sample: Sample) -> Fault | None:
+    """Find prose that is named as the responses are, but for another LLM."""
+    name = sample.roles.response or ""
+    alike = (x for x in sample.others if is_counterpart(name, x) and not is_given_field(x))
+    if not (others := [x for x in alike if most(map(is_prose, sample.others[x]))]):
+        return None
+    path = path_to(*sorted([name, *others], key=sample.table.columns.index))
+    mend = Pointer(prompt=sample.roles.prompt, response=path)
+    return Fault(f"{others[0]!r} may hold another LLM's responses, which would be in no row", mend, True)
 
 
 def rival_response(sample: Sample) -> Fault | None:
@@ -80,12 +93,12 @@ def rival_response(sample: Sample) -> Fault | None:
         is_named = bool(response_claim(other)) or names_a_product(other)
         # A gold answer stays the same when its question is asked again, and a response does not.
         is_fixed = is_per_prompt and 3 * len(set(own)) < 2 * len(set(cells))
+        is_extract = is_thin and claim is Claim.LLM and not response_claim(other)
+        is_rival = is_named and (is_given or is_fixed or is_extract)
         if claim <= Claim.ANSWER:
-            is_rival = is_thin or is_given or (is_fixed and is_named) or _outweighs(sample, other, 1)
-        else:
-            is_rival = is_named and (
-                is_given or is_fixed or (is_thin and claim is Claim.LLM and not response_claim(other))
-            )
+            # Beside an answer in prose, most long texts are its sources or remarks on it.
+            is_written = names_a_writer(other) or (is_named and response_claim(other) is not Claim.RESULT)
+            is_rival = is_rival or is_thin or is_given or (is_written and _outweighs(sample, other, 1))
         if REPLY_WORDS.isdisjoint(words):
             is_part = is_thin or most(y in text for y, text in zip(own, cells, strict=True))
             is_rival = is_rival or (is_part and _outweighs(sample, other, 2))
@@ -152,9 +165,13 @@ def empty_responses(sample: Sample) -> Fault | None:
     if 2 * sum(map(bool, sample.responses)) >= len(sample.responses):
         return None
     cause = "most of its responses would be empty"
-    if other := sample.prose_beside(sample.responses):
-        mend = Pointer(prompt=sample.roles.prompt, response=other)
-        return Fault(f"{cause}, though {other!r} has text there", None if sample.is_converted else mend)
+    for name, cells in sample.others.items():
+        beside = [cell for cell, own in zip(cells, sample.responses, strict=True) if not own]
+        is_aside = words_in(name) & {*ASIDE_WORDS, *SETTING_WORDS, "title"}
+        # A topic or a title comes again and again, and responses do not.
+        if 2 * len(set(beside)) > len(beside) and not is_aside and most(map(is_prose, beside)):
+            mend = Pointer(prompt=sample.roles.prompt, response=name)
+            return Fault(f"{cause}, though {name!r} has text there", None if sample.is_converted else mend)
     # A plain table's cells are as the file has them, but a message's text may have been overlooked.
     return Fault(cause) if sample.is_converted else None
 
@@ -174,10 +191,13 @@ def empty_prompts(sample: Sample) -> Fault | None:
 
 
 def _unread_prompt(sample: Sample) -> str | None:
+    at = sample.table.columns.index
     for name, own in sample.others.items():
         cells = [cell for cell, prompt in zip(own, sample.prompts, strict=True) if not prompt]
         words = words_in(name)
         naming = words - {"user", "human"} if words & _PERSON_WORDS else words
+        # After a table's responses, a problem is one that was found in them.
+        naming -= {"problem"} if sample.is_clear and at(name) > at(sample.roles.response or "") else set()
         # Where Grayzone made the rows, any text that is long, varied and unexplained may be what was asked.
         is_unexplained = sample.table.format and len(set(cells)) > 2 and not is_given_field(name)
         is_unexplained = is_unexplained and most(

@@ -21,8 +21,9 @@ def fault_of(table: Table, roles: Roles, *, is_pointed: bool = False) -> Fault |
         checks += [columns.empty_responses, structure.merged_conversations, structure.repeated_turns]
         # A guess must also account for the rest of the file.
         if not is_pointed:
-            checks += [structure.unread_records, structure.unread_parts, lost_prose, columns.rival_response]
-            checks += [columns.idle_responses, structure.mixed_records, structure.mixed_steps]
+            checks += [structure.unread_records, structure.unread_parts, lost_prose, columns.rival_llms]
+            checks += [columns.rival_response, columns.idle_responses]
+            checks += [structure.mixed_records, structure.mixed_steps]
             checks += [structure.unread_conversations] if is_guessed(table) else []
             checks += [columns.rival_prompt] if roles.prompt is None else []
     if roles.prompt != NO_COLUMN:

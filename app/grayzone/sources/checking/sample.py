@@ -5,7 +5,7 @@ from dataclasses import astuple
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from grayzone.sources.names import REPLY_WORDS, singular_words, words_in
+from grayzone.sources.names import REPLY_WORDS, singular_words
 from grayzone.sources.pointing.pointer import Pointer
 from grayzone.sources.roles import Roles
 from grayzone.sources.table import Table
@@ -29,10 +29,11 @@ SETTING_WORDS = {"description", "document", "passage", "traceback"}
 
 
 class Fault(NamedTuple):
-    """The `cause` of a doubt, and the pointer that it suggests, if any."""
+    """The `cause` of a doubt, and any pointer that it suggests, perhaps for any column of responses."""
 
     cause: str
     mend: Pointer | None = None
+    holds_for_any: bool = False
 
     def __str__(self) -> str:
         return self.cause
@@ -61,17 +62,6 @@ class Sample:
     def talks(self) -> list[tuple[Turn, ...]]:
         """The turns of the first rows' histories."""
         return list(map(parse_history, self.histories[:PARSED_CELLS]))
-
-    def prose_beside(self, cells: list[str]) -> str | None:
-        """Return a column that has prose in most of the rows where `cells` are empty."""
-        for name, own in self.others.items():
-            beside = [other for cell, other in zip(cells, own, strict=True) if not cell]
-            # A topic or a title comes again and again, and responses do not.
-            is_varied = 2 * len(set(beside)) > len(beside)
-            is_aside = words_in(name) & {*ASIDE_WORDS, *SETTING_WORDS, "title"}
-            if is_varied and not is_aside and most(map(is_prose, beside)):
-                return name
-        return None
 
 
 def is_prose(value: Any) -> bool:

@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import reduce
 from itertools import pairwise
 from operator import ne
 from typing import Any
@@ -29,7 +28,7 @@ from grayzone.sources.names import (
     words_in,
 )
 from grayzone.sources.pointing.groups import find_group
-from grayzone.sources.pointing.paths import step_to
+from grayzone.sources.pointing.paths import path_to
 from grayzone.sources.pointing.pointer import Pointer
 from grayzone.sources.pointing.speakers import KIND_WORDS, PARTY_WORDS, SPEAKER_WORDS, role_named
 from grayzone.sources.roles import is_about_the_input
@@ -113,12 +112,9 @@ def unread_conversations(sample: Sample) -> Fault | None:
     # Beside `messages`, `messages_fr` is named as the lesser one.
     usual = [x for x in ("messages", "conversation", "conversations") if repr(x) in sample.table.format]
     for name, cells in sample.others.items():
-        is_beside = (
-            words_in(name) & _BESIDE_WORDS or is_about_the_input(name) or any(x in name for x in usual)
-        )
-        if not is_beside and most(map(is_lost, cells[:_CONVERSATIONS_TRIED])):
-            parent = reduce(step_to, name.split(".")[:-1], "")
-            mend = Pointer(records=f"{parent}.*") if parent else None
+        is_aside = words_in(name) & _BESIDE_WORDS or is_about_the_input(name) or any(x in name for x in usual)
+        if not is_aside and most(map(is_lost, cells[:_CONVERSATIONS_TRIED])):
+            mend = Pointer(records=f"{path_to(name.rpartition('.')[0])}.*") if "." in name else None
             return Fault(f"the conversations in {name!r} would be in no row", mend)
     return None
 
@@ -130,9 +126,7 @@ def _turns_in(cell: str) -> list[Turn]:
 
 def unread_requests(sample: Sample) -> Fault | None:
     """Find many responses with no prompt, beside a cell that has the user's message."""
-    unasked = [
-        at for at, (x, y) in enumerate(zip(sample.prompts, sample.responses, strict=True)) if y and not x
-    ]
+    unasked = [at for at, response in enumerate(sample.responses) if response and not sample.prompts[at]]
     if 5 * len(unasked) <= len(sample.prompts):
         return None
     for name, cells in sample.others.items():
@@ -189,13 +183,11 @@ def merged_speakers(sample: Sample) -> Fault | None:
         is_talk = USER in speakers and (
             words.intersection(KIND_WORDS) or ASSISTANT in map(ROLES.get, speakers)
         )
-        is_talk = is_talk or (
-            not PARTY_WORDS.isdisjoint(singular_words(name)[-1:]) and _take_turns(name, cells)
-        )
-        if is_talk or (
-            words.intersection(SPEAKER_WORDS) and len(said) < len(cells) and _may_talk(sample, words, said)
-        ):
-            return Fault(f"the speakers in {name!r} would become one, and each message a response", mend)
+        are_speakers = words.intersection(SPEAKER_WORDS) and len(said) < len(cells)
+        if is_talk or _take_turns(name, cells) or (are_speakers and _may_talk(sample, words, said)):
+            return Fault(
+                f"the speakers in {name!r} would become one, and each message a response", mend, True
+            )
         if words.intersection(KIND_WORDS) and any(len(own) > 1 and not any(own) for own in said.values()):
             return Fault(f"each event in {name!r} would become a response")
     return None
@@ -204,7 +196,8 @@ def merged_speakers(sample: Sample) -> Fault | None:
 def _take_turns(name: str, cells: tuple[str, ...]) -> bool:
     """Say whether two parties take turns in a column. Two LLMs or two labels may do so in any table."""
     is_listing = words_in(name) & {"model", "llm", "label", "class"} or all(map(is_identifier, cells[:2]))
-    return len(cells) > 3 and len(set(cells)) == 2 and all(map(ne, cells, cells[1:])) and not is_listing
+    are_parties = not is_listing and not PARTY_WORDS.isdisjoint(singular_words(name)[-1:])
+    return are_parties and len(cells) > 3 and len(set(cells)) == 2 and all(map(ne, cells, cells[1:]))
 
 
 def _may_talk(sample: Sample, words: frozenset[str], said: dict[str, list[str]]) -> bool:

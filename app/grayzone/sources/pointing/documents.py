@@ -12,7 +12,8 @@ from grayzone.sources.tables.values import structure_in
 
 def json_documents(path: Path, text: str) -> list[Any]:
     try:
-        return list(parse_documents(path, text))
+        # A logger that is handed JSON often encodes it once more.
+        return [structure_in(x) or x if isinstance(x, str) else x for x in parse_documents(path, text)]
     except json.JSONDecodeError as error:
         raise GrayzoneError(
             f"{path} is not valid JSON at line {error.lineno}, column {error.colno}: "

@@ -3,6 +3,7 @@
 from typing import Any
 
 from grayzone.sources.names import singular_words
+from grayzone.sources.pointing.outline import is_keyed
 from grayzone.sources.pointing.paths import Place
 from grayzone.sources.pointing.threads import Thread
 
@@ -42,7 +43,8 @@ class RowFields:
     def _plain(self, fields: dict[str, Any]) -> dict[str, Any]:
         if id(fields) not in self._beside:
             # The object is kept, so that no other gets its id.
-            self._beside[id(fields)] = fields, {key: x for key, x in fields.items() if _is_plain(x)}
+            plain = {} if is_keyed(fields) else {key: x for key, x in fields.items() if _is_plain(x)}
+            self._beside[id(fields)] = fields, plain
         return self._beside[id(fields)][1]
 
 

@@ -145,8 +145,8 @@ class _Following:
 
 
 def _key(path: str | None, place: Place) -> dict[str, str]:
-    """Return the name that a path's last `*` stood for, such as an LLM's in `replies.*.text`."""
-    if not path or "*" not in path:
+    """Return what a path's last `*` or list of names stood for, such as the LLM in `replies.*.text`."""
+    if "*" not in (path := re.sub(r'\["[^\]]*", ?"[^\]]*"\]', ".*", path or "")):
         return {}
     steps = sum(map(path.rpartition("*")[2].count, ".["))
     key = next(islice(place.outward(), steps, None), place).key

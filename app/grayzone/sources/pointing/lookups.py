@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from grayzone.sources.logs.turns import is_conversation
 from grayzone.sources.names import prompt_rank, response_claim, singular_words
 
 JOINED = "results that name their tasks"
@@ -9,11 +10,11 @@ JOINED = "results that name their tasks"
 
 def with_their_tasks(records: list[Any], document: dict[str, Any]) -> list[dict[str, Any]]:
     """Return the records with their tasks' fields, or nothing unless one list has a task for each."""
-    if not _are_objects(records) or any(map(_asks, records)):
+    if not _are_objects(records) or any(map(asks, records)):
         return []
     keys = [key for key in records[0] if singular_words(key)[1:][-1:] == ("id",)]
     found = []
-    for tasks in (x for x in document.values() if _are_objects(x) and _asks(x[0])):
+    for tasks in (x for x in document.values() if _are_objects(x) and asks(x[0])):
         for key in keys:
             # A bare `id` is meant only by a key such as `question_id`.
             own = "id" if key not in tasks[0] and prompt_rank(singular_words(key)[0]) is not None else key
@@ -33,5 +34,9 @@ def _are_objects(value: Any) -> bool:
     return isinstance(value, list) and bool(value) and all(isinstance(each, dict) for each in value)
 
 
-def _asks(record: dict[str, Any]) -> bool:
-    return any(prompt_rank(key) is not None or key == "messages" for key in record)
+def asks(record: Any) -> bool:
+    """Say whether a record has its own prompt. One that is no object is a conversation."""
+    return not isinstance(record, dict) or any(
+        prompt_rank(key) is not None or key == "messages" or (is_conversation(x) and not response_claim(key))
+        for key, x in record.items()
+    )

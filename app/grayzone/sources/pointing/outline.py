@@ -76,7 +76,8 @@ def is_keyed(value: dict[str, Any]) -> bool:
     pairs = list(islice(value.items(), _SAMPLED))
     if len(pairs) < 2 or len({type(item) for _, item in pairs}) > 1:
         return False
-    records = [item[0] if isinstance(item, list) else item for _, item in pairs if item]
+    held = [item for _, item in pairs if item and isinstance(item, list | dict)]
+    records = [_items(x)[0] if isinstance(x, list) or is_keyed(x) else x for x in held]
     if len(records) < 2 or not all(isinstance(each, dict) for each in records):
         return False
     if _is_talk(pairs[0][1]) and len(pairs) < 5:

@@ -98,6 +98,17 @@ def _paths_in(value: Any, prefix: str, depth: int) -> Iterator[str]:
             yield from _paths_in(item, f"{prefix}[*]", depth - 1)
 
 
+def path_to(*columns: str) -> str:
+    """Return the path to some dotted columns of one depth, such as `["a", "b"].text`. Ids become `*`."""
+    path = ""
+    for first, *others in map(dict.fromkeys, zip(*(name.split(".") for name in columns), strict=False)):
+        listed = (
+            ".*" if path and "".join(others).isdecimal() else json.dumps([first, *others], ensure_ascii=False)
+        )
+        path = path + listed if others else step_to(path, first)
+    return path
+
+
 def step_to(path: str, key: str) -> str:
     """Return the path to a field of the objects at `path`."""
     if re.fullmatch(r"[A-Za-z_]\w*", key, re.ASCII):

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cached_property, reduce
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -19,7 +19,7 @@ from grayzone.sources.names import (
     singular_words,
 )
 from grayzone.sources.pointing.outline import Collection, collections_in
-from grayzone.sources.pointing.paths import step_to
+from grayzone.sources.pointing.paths import path_to, step_to
 from grayzone.sources.pointing.pointer import Pointer
 from grayzone.sources.pointing.speakers import SPEAKER_WORDS
 from grayzone.sources.roles import Roles, guess_roles, plain_name, prose_length, sampled
@@ -31,6 +31,7 @@ _SPEAKERS = (*SPEAKER_WORDS, "author", "agent")
 _MOST_COLLECTIONS, _MOST_POINTERS, _SAMPLE_LENGTH = 40, 5, 60
 _ASIDES = GOLD_WORDS | JUDGE_WORDS | {"tool", "context", "document", "source", "citation", "config", "shot"}
 _ASIDES_OF_A_STEP = _ASIDES | {"observation", "error", "report"}
+_NO_TEXTS = re.compile(r"\[([\[{]|[\d.-]+,)")
 
 
 class _Reading:
@@ -77,7 +78,7 @@ class _Reading:
         """The mean length of each of the records' own columns that holds prose."""
         own = {key for record in self.found.sample for key in record}
         columns = [name for name in self.table.columns if name in own or name.partition(".")[0] in own]
-        texts = [x for x in columns if not any(y.startswith(("[{", "[[")) for y in sampled(self.table, x))]
+        texts = [x for x in columns if not any(map(_NO_TEXTS.match, sampled(self.table, x)))]
         return {name: length for name in texts if (length := prose_length(self.table, name))}
 
     @property
@@ -110,13 +111,9 @@ class _Reading:
         # Beside other prose, the first is seldom the response.
         later = free if prompt or roles.response in free else free[1:] or free
         later = [x for x in later if not x.startswith(("input.", "inputs."))]
-        # Texts under ids are of one kind, so none is another's prompt.
-        if len(numbered := [x for x in later if x.rpartition(".")[2].isdecimal()]) > 2:
-            yield Pointer(records, response=f"{self._path(numbered[0].rpartition('.')[0])}.*".lstrip("."))
-            return
         for name in sorted(later, key=lambda name: (name != roles.response, -self.prose[name]))[:2]:
             if speaker and not prompt:
-                yield Pointer(records, speaker=self._path(speaker), text=self._path(name))
+                yield Pointer(records, speaker=path_to(speaker), text=path_to(name))
             # What was asked is most often written before what was answered.
             asked = prompt or next(
                 (x for x in free[: free.index(name)] if response_claim(x) < Claim.REPLY), None
@@ -126,7 +123,7 @@ class _Reading:
             are_lists = len(held) > 1 and all(isinstance(each, list) for each in held)
             yield replace(pointer, response=f"{pointer.response}[*]") if are_lists else pointer
         if self.is_answered and roles.response in set(self.table.columns) - set(free):
-            yield self._to(prompt, roles.response)
+            yield self._to(prompt, roles.response or "")
 
     def pointer(self) -> Pointer:
         """Return the pointer to these records, and to their responses if those are lists of samples."""
@@ -151,8 +148,8 @@ class _Reading:
         said = sorted({(x[0], x[2]) for x in under if response_claim(x[2])}, key=lambda x: len(x[1]))
         is_one_field = said and all(x == said[0][0] and y.endswith(said[0][1]) for x, y in said)
         if prompt and is_one_field and len({x[1] for x in under}) > 1:
-            path = step_to(f"{self._path(said[0][0])}.*", said[0][1])
-            return Pointer(self.path or None, prompt=self._path(prompt), response=path)
+            path = step_to(f"{path_to(said[0][0])}.*", said[0][1])
+            return Pointer(self.path or None, prompt=path_to(prompt), response=path)
         free = [
             name
             for name in columns
@@ -172,11 +169,8 @@ class _Reading:
             return None
         return self._to(prompt, free[0])
 
-    def _to(self, prompt: str | None, response: str | None) -> Pointer:
-        return Pointer(self.path or None, prompt=prompt and self._path(prompt), response=self._path(response))
-
-    def _path(self, column: str | None) -> str:
-        return reduce(step_to, (column or "").split("."), "")
+    def _to(self, prompt: str | None, response: str) -> Pointer:
+        return Pointer(self.path or None, prompt=prompt and path_to(prompt), response=path_to(response))
 
 
 def _readings(documents: list[Any], asked: Roles) -> Iterator[_Reading]:
@@ -225,7 +219,7 @@ def _records_within(top: _Reading, found: Iterator[_Reading], *, is_lone: bool) 
         is_surer = best.prompts or (is_lone and not top.is_converted) or not top.roles.response
         return best if is_surer and not any(best.is_rivaled_by(each) for each in inner[1:]) else None
     # With no responses in sight, a lone object's main list is still its rows, whose columns can be named.
-    outer = [each for each in inner if each.path.count("*") == 1]
+    outer = [each for each in inner if each.path.replace("*.*", "*").count("*") == 1]
     if not is_lone or not outer or top.is_converted or response_claim(top.roles.response or ""):
         return None
     most = max(outer, key=lambda each: each.volume)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from grayzone.sources.logs.parts import is_blocks
 from grayzone.sources.logs.turns import ROLES, SPEAKER_KEYS, TEXT_KEYS
-from grayzone.sources.names import REPLY_WORDS, names_an_llm, singular_words
+from grayzone.sources.names import REPLY_WORDS, is_identifier, names_an_llm, singular_words
 from grayzone.sources.roles import plain_name, prose_length
 from grayzone.sources.table import Table
 from grayzone.sources.tables.values import sample_rows, structure_in
@@ -56,7 +56,8 @@ def role_named(name: str) -> str:
     words = set(singular_words(re.sub("(?i)message$", "", name[:60]))) - _FILLERS
     if words & _TOOLS:
         return TOOL
-    if words & {"reasoning", "thinking", "thought"}:
+    # `qwen3-thinking` is an LLM.
+    if words & {"reasoning", "thinking", "thought"} and not is_identifier(name):
         return REASONING
     if words & _USERS and words <= {*_USERS, "input", "feedback", "submit", "reply", "response"}:
         return USER

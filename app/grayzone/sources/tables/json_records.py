@@ -9,11 +9,10 @@ from grayzone.errors import GrayzoneError
 from grayzone.sources.logs.shapes import replies_in
 from grayzone.sources.logs.tools import table_of_tool
 from grayzone.sources.logs.turns import is_conversation, is_message
-from grayzone.sources.names import REPLY_WORDS, prompt_rank, response_claim, singular_words
+from grayzone.sources.names import REPLY_WORDS, response_claim, singular_words
 from grayzone.sources.pointing.documents import json_documents, unpacked
 from grayzone.sources.pointing.following import follow, records_in
-from grayzone.sources.pointing.lookups import JOINED, with_their_tasks
-from grayzone.sources.pointing.paths import Place
+from grayzone.sources.pointing.lookups import JOINED, asks, with_their_tasks
 from grayzone.sources.pointing.search import find_pointer
 from grayzone.sources.pointing.turn_lists import paired_turns
 from grayzone.sources.roles import Roles, names_a_role
@@ -22,7 +21,7 @@ from grayzone.sources.tables.documents import as_text, fields_of, table_of_recor
 from grayzone.sources.tables.values import has_words
 from grayzone.strings import storable
 
-_FEWEST_IDS = 20
+_FEWEST_IDS, _ID = 20, re.compile(r"\d")
 _MESSAGE_KEYS = {"role", "content", "from", "value", "name", "tool_calls", "tool_call_id"}
 
 
@@ -134,27 +133,21 @@ def _found(path: Path, documents: list[Any], asked: Roles, *, is_lone: bool) -> 
         return table
     # The records of a mere wrapper are read as if it were not there.
     places = records_in(documents, records)
-    if records.endswith("[*]"):
-        name = records.removesuffix("[*]")
-        remark = f"The rows are the list under {name!r}; the fields beside it are left out."
+    name, kind = (records[:-3], "list") if records.endswith("[*]") else (records[:-2], "records")
+    remark = f"The rows are the {kind} under {name!r}; the fields beside it are left out."
+    remarks = [remark] if name and list(documents[0]) != [name] else []
+    if kind == "list":
         if joined := with_their_tasks([place.value for place in places], documents[0]):
             remark = f"The rows are the list under {name!r}, each with the fields of the task that it names."
             return replace(_table_of_series(path, joined, [remark]), format=JOINED)
-        is_all = list(documents[0]) == [name]
-        return _table_of_series(path, [place.value for place in places], [] if is_all else [remark])
+        return _table_of_series(path, [place.value for place in places], remarks)
     # Records may be kept under their prompts.
     are_asked = all(has_words(str(x.key)) and len(str(x.key)) > 40 for x in places[:20])
-    name = "prompt" if are_asked and not any(map(_asks, places[:20])) else "key"
+    name = "prompt" if are_asked and not any(asks(x.value) for x in places[:20]) else "key"
     keyed = [
         {name: x.key} | (x.value if isinstance(x.value, dict) else {"messages": x.value}) for x in places
     ]
-    return _table_of_series(path, keyed, [])
-
-
-def _asks(record: Place) -> bool:
-    return not isinstance(record.value, dict) or any(
-        prompt_rank(key) is not None or is_conversation(value) for key, value in record.value.items()
-    )
+    return _table_of_series(path, keyed, remarks)
 
 
 def _has_a_role(key: str) -> bool:
@@ -173,16 +166,7 @@ def _as_columns(document: dict[str, Any], asked: Roles) -> dict[str, list[Any]]:
         are_named = all(isinstance(name, str) for name in names)
         if are_named and all(isinstance(row, list) and len(row) == len(names) for row in rows):
             return fields_of(list(zip(names, map(list, zip(*rows, strict=True)), strict=True)))
-    if by_id := _columns_by_id(document):
-        columns = by_id
-    elif all(
-        isinstance(v, dict) and v.keys() == values[0].keys() and all(map(str.isdigit, v)) for v in values
-    ):
-        columns = {name: [cells[row] for row in values[0]] for name, cells in document.items()}
-    elif all(isinstance(value, list) for value in values):
-        columns = document
-    else:
-        return {}
+    columns = document if all(isinstance(value, list) for value in values) else _columns_by_id(document)
     named = (
         own for name, own in columns.items() if names_a_role(name, asked) or (own and response_claim(name))
     )
@@ -190,15 +174,15 @@ def _as_columns(document: dict[str, Any], asked: Roles) -> dict[str, list[Any]]:
 
 
 def _columns_by_id(document: dict[str, Any]) -> dict[str, list[Any]]:
-    """Return the columns of a run that keeps each field as an object of many ids, beside its totals."""
-    fields = {
-        name: own
-        for name, own in document.items()
-        if isinstance(own, dict) and len(own) >= _FEWEST_IDS and all(re.search(r"\d", key) for key in own)
-    }
+    """Return the columns of a table that keeps each field as an object of ids, beside its totals."""
+    fields = {x: own for x, own in document.items() if isinstance(own, dict) and all(map(_ID.search, own))}
+    # However short it is, a table that pandas wrote has the same row numbers in every column.
+    rows = {frozenset(fields.get(name, "-")) for name in document}
+    if len(rows) > 1 or not all(map(str.isdigit, min(rows))):
+        fields = {name: own for name, own in fields.items() if len(own) >= _FEWEST_IDS}
     rest = {name: own for name, own in document.items() if name not in fields}
     ids = list(dict.fromkeys(key for own in fields.values() for key in own))
-    if any(2 * len(own) <= len(ids) for own in fields.values()) or any(map(response_claim, rest)):
+    if any(2 * len(own) <= len(ids) for own in fields.values() if ids) or any(map(response_claim, rest)):
         return {}
     # The row numbers that pandas writes are no ids.
     named = {} if not rest and all(map(str.isdigit, ids)) else {"id": ids}

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from grayzone.errors import GrayzoneError
 from grayzone.sources.limits import check_table
+from grayzone.sources.names import names_a_model
 from grayzone.sources.numbers import as_numbers
 from grayzone.sources.roles import find_column
 from grayzone.sources.sides import TAGS, are_swapped, flag_columns, model_columns, name_words, tags_of
@@ -16,12 +17,11 @@ from grayzone.store.kinds import TIE, A, B
 _WORDS = ("response", "completion", "output", "reply", "generation", "answer")
 _MOST_COPIED = 300
 _OUTCOMES = {A: ("won", "lost"), B: ("lost", "won"), TIE: (TIE, TIE), "": ("", "")}
-# `output.text` is a field of one response, where `outputs.gpt4` is one of several.
 _PATTERNS = [
     re.compile(pattern, re.IGNORECASE)
     for word in _WORDS
     for pattern in (rf"{word}(?:s\.|s?[\s_:(-]+|(?=\d))(.+?)\)?", rf"(.+?)[\s_.-]+{word}s?")
-] + [re.compile(r"(?:prediction|candidate)[\s_-]?(\d+)", re.IGNORECASE)]
+] + [re.compile(x, re.I) for x in (r"(?:prediction|candidate)[\s_-]?(\d+)", rf"(?:{'|'.join(_WORDS)})\.(.+)")]
 # Words that mark a column as metadata or a reference answer, as in `response_id` and `gold_answer`.
 _NOT_A_MODEL = {
     "id", "ids", "len", "length", "tokens", "time", "date", "count", "score", "label", "rating", "type",
@@ -38,20 +38,20 @@ def likely_response_columns(table: Table) -> list[str]:
         columns = [
             table.columns[at]
             for at, match in enumerate(matches)
-            if match and _names_a_model(match[1]) and not _numeric([row[at] for row in table.rows[:200]])
+            if match and _may_be_a_model(match[1]) and not _numeric([row[at] for row in table.rows[:200]])
         ]
         # `answer_log.query` and `answer_log.status` are fields of one object.
         steps = [re.split(r"\.(?=[^\W\d])", name) for name in columns]
         wholes = {own[0] for own in steps}
-        # So are `answers.gpt4.claims` and `answers.gpt4.sources`.
-        if len(wholes) == 1 and len({tuple(own[:2]) for own in steps}) < len(steps):
-            continue
-        if len(columns) > 1 and (len(wholes) > 1 or not pattern.fullmatch(min(wholes))):
+        # So are `answers.gpt4.claims` and `answers.gpt4.sources`, or `output.title` and `output.body`.
+        is_one = len({tuple(own[:2]) for own in steps}) < len(steps) or any(map(pattern.fullmatch, wholes))
+        are_fields = all(x.casefold() in _WORDS for x in wholes) and not any(map(names_a_model, columns))
+        if len(columns) > 1 and not are_fields and (len(wholes) > 1 or not is_one):
             return columns
     return []
 
 
-def _names_a_model(name: str) -> bool:
+def _may_be_a_model(name: str) -> bool:
     # Only at the end, since `text-davinci-003` and `model_a` are models.
     words = re.split(r"[\s_.-]+", name.casefold())
     return words[-1] not in _NOT_A_MODEL and words[0] not in ("is", "has")
