@@ -165,6 +165,12 @@ def test_a_trend_names_the_classes_that_it_speaks_of(weeks):
     assert "weeks before in the rate of “steady”, though" in trend.only(["steady"]).sentence
 
 
+def test_a_first_week_is_not_told_to_audit_those_before(weeks, tmp_path, capsys):
+    weeks("yes/no: Ok?", yes_in(16), 1)
+    assert main(["report", str(tmp_path / "0.grayzone"), "--by", "created:week", "--fail-on-change"]) == 1
+    assert capsys.readouterr().err.endswith("No row is from before 2026-W45, so it cannot be compared.\n")
+
+
 def test_figures_with_an_unaudited_group_are_not_called_corrected(weeks):
     p = weeks("yes/no: Ok?", lambda week, n: "")
     for row in p.auditing(rows=p.find("-created:2026-W49"), most=60, seed=0):

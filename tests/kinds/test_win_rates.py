@@ -97,6 +97,13 @@ def test_models_that_never_met_are_ranked_apart(tmp_path):
     assert "never met" in ranking.attrs["conclusion"]
 
 
+def test_the_first_of_a_league_is_not_called_the_highest_of_a_group(tmp_path):
+    games = [("a", "b", "A"), ("y", "z", "A"), ("a", "b", "A")]
+    with pairs(tmp_path, games, task=["code", "code", "prose"]) as project:
+        assert "for a in 1 of the 2 values of task." in project.ranking("task").attrs["conclusion"]
+        assert "for a in the only task ranked." in project.ranking("task", rows=[2]).attrs["conclusion"]
+
+
 @pytest.mark.parametrize("over", ["rows", "prompts"])
 def test_an_audit_gives_ranges_that_hold_the_true_ranks(tmp_path, over):
     games = tournament(600, [-2, -0.7, 0.7, 2])

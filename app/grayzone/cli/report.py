@@ -87,7 +87,8 @@ def _gate(summary: "Summary", labels: list[str]) -> int:
         )
     trend = summary.trend.only(labels) if labels else summary.trend
     if trend.status not in ("changed", "unchanged"):
-        raise GrayzoneError(f"Undecided: {trend.sentence} Audit more, then run this again.")
+        advice = " Audit more, then run this again." * (len(trend.periods) > 1)
+        raise GrayzoneError(f"Undecided: {trend.sentence}{advice}")
     print_aside(f"{'Failed' if trend.changes else 'Passed'}: {trend.sentence}")
     return GATE_FAILED if trend.changes else 0
 

@@ -53,7 +53,7 @@ def ranking(estimator: Estimator, by: By, of: str | Sequence[str] | None) -> pd.
         pd.concat(frames, ignore_index=True),
         figure_ranked(measure.names[0], answers.kind),
     )
-    said = conclusion_within(frames, figure, columns[1]) if columns[1:] else conclusion(frame, figure, unit)
+    said = conclusion_within(frame, figure, columns[1]) if columns[1:] else conclusion(frame, figure, unit)
     # What other tags lack is nothing to this ranking.
     ranked = estimator.parts.get(measure.names[0], estimator)
     frame.attrs = {"of": measure.names[0], "conclusion": said, "remarks": ranked.remarks(groups)}
@@ -75,7 +75,7 @@ def _leaderboards(estimator: Estimator, columns: list[str]) -> pd.DataFrame:
             frames.append(ranked.assign(league=number))
     frame = pd.concat(frames, ignore_index=True)
     said = (
-        conclusion_within(frames, STRENGTH, columns[0])
+        conclusion_within(frame, STRENGTH, columns[0])
         if columns
         else conclusion(frames[0], STRENGTH, PERCENT, "model")
     )

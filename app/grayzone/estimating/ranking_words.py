@@ -1,7 +1,6 @@
 """A ranking's conclusion in one sentence, for the command, the window, the report and a notebook alike."""
 
 from collections import Counter
-from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
@@ -62,19 +61,24 @@ def conclusion(ranked: pd.DataFrame, figure: str, unit: Unit, noun: str = "group
     return f"The {figure} is highest for {end(top)}; it is lowest for {end(bottom)}."
 
 
-def conclusion_within(rankings: Sequence[pd.DataFrame], figure: str, column: str) -> str:
+def conclusion_within(ranked: pd.DataFrame, figure: str, column: str) -> str:
     """Say in how many values of the second column one group is clearly the highest, and which most often."""
+    rankings = [own for _, own in ranked.groupby("group_2")]
     column, count = "file" if column == FILE_COLUMN else column, len(rankings)
     if not any(each.corrected.any() for each in rankings):
         return _UNMEASURED.format(figure)
-    tops = [each.iloc[0] for each in rankings if len(each) > 1 and each.corrected.all()]
+    # Leagues that never met each have a first place, and none of those is above the others.
+    sound = (x for x in rankings if len(x) > 1 and x.corrected.all() and (x["rank"] == 1).sum() == 1)
+    tops = [each.iloc[0] for each in sound]
     leaders = Counter(top.group_1 for top in tops if top.rank_high == 1)
     if not leaders:
         return f"No group clearly has the highest {figure} within any one {column}."
     ((leader, leads),) = leaders.most_common(1)
     others = leaders.total() - leads
     rest = f", and for another group in {others:,}" if others else ""
-    where = f"in {leads:,} of the {count:,} values of {column}"
+    where = (
+        f"in {leads:,} of the {count:,} values of {column}" if count > 1 else f"in the only {column} ranked"
+    )
     return f"The {figure} is clearly highest for {_name(leader)} {where}{rest}."
 
 

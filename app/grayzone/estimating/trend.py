@@ -108,6 +108,8 @@ class Trend:
         last, shifts = self.periods[-1], [line.shift for line in self.lines if line.shift]
         if changes := self.changes:
             return self._change_in_words(changes)
+        if len(self.periods) == 1:
+            return f"No row is from before {last}, so it cannot be compared."
         current = self._current
         if lacking := self._undecided:
             whose = self._for(lacking, current)
