@@ -18,6 +18,8 @@ On: TypeAlias = str | Sequence[str] | Mapping[str, str] | None
 Keys: TypeAlias = dict[str, str]
 
 ROW_COLUMN = "gz_row"
+# An id's parts are joined, since the garbage collector would stall the window over a million tuples.
+_BETWEEN = "\0"
 # 7,000 may be seven thousand, and 007.0 is a code.
 _WHOLE = re.compile(r"(-?(?:0|[1-9]\d*))(?:\.0+|,00?)", re.ASCII)
 
@@ -71,7 +73,7 @@ def checked_keys(responses: Responses, table: Table, keys: Keys) -> Keys:
 def matches(responses: Responses, table: Table, keys: Keys, rows: Sequence[int]) -> dict[int, int]:
     """Return the table's row for each of `rows` that has one. An id that fits several is refused."""
     ours, theirs = _ids(responses, table, keys)
-    place = {key: at for at, key in enumerate(theirs) if any(part != "" for part in key)}
+    place = {key: at for at, key in enumerate(theirs) if key.strip(_BETWEEN)}
     found = {row: place[ours[row]] for row in rows if ours[row] in place}
     used = set(found.values())
     if repeated := [key for at, key in enumerate(theirs) if place.get(key, at) != at and place[key] in used]:
@@ -91,19 +93,19 @@ def matches(responses: Responses, table: Table, keys: Keys, rows: Sequence[int])
     return found
 
 
-def _ids(responses: Responses, table: Table, keys: Keys) -> tuple[list[tuple[str, ...]], ...]:
+def _ids(responses: Responses, table: Table, keys: Keys) -> tuple[list[str], ...]:
     """Return the id of each row of the project, and of each row of the table."""
     sides = []
     for ours, theirs in keys.items():
         both = _our_cells(responses, ours), table.column(theirs)
-        plain = {cell: plain_id(cell) for cell in {*both[0], *both[1]}}
+        plain = {cell: plain_id(cell) for cells in both for cell in cells}
         if (name := our_column(responses, ours)) and name in responses.other_columns:
             reading = read_column(responses, name).reading
             # A spreadsheet writes these in its own way.
             if reading.kind in (ColumnKind.BOOLEAN, ColumnKind.TIME):
                 plain = {cell: str(reading.value(text)) for cell, text in plain.items()}
-        sides.append([list(map(plain.__getitem__, cells)) for cells in both])
-    return tuple(list(zip(*side, strict=True)) for side in zip(*sides, strict=True))
+        sides.append([[plain[cell] for cell in cells] for cells in both])
+    return tuple([_BETWEEN.join(x) for x in zip(*side, strict=True)] for side in zip(*sides, strict=True))
 
 
 def _our_cells(responses: Responses, name: str) -> list[str]:
@@ -117,5 +119,6 @@ def _our_cells(responses: Responses, name: str) -> list[str]:
     return cells if column else responses.column(name)
 
 
-def _shown(keys: Keys, values: Sequence[str]) -> str:
+def _shown(keys: Keys, key: str) -> str:
+    values = key.split(_BETWEEN, len(keys) - 1)
     return " with ".join(f"{name} {value[:60]!r}" for name, value in zip(keys, values, strict=True))
