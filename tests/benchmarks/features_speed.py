@@ -104,7 +104,8 @@ class Sitting:
             if space and space.maps.job.running:
                 space.maps.job.cancel()
             jobs = self.window.findChildren(Job)
-            if not space or space.session.busy or is_user_waiting() or any(job.running for job in jobs):
+            is_working = self.window.opener.busy or is_user_waiting() or any(job.running for job in jobs)
+            if not space or space.session.busy or is_working:
                 since = time.perf_counter()
             return time.perf_counter() > since + 0.4
 

@@ -1,3 +1,5 @@
+import threading
+
 import pandas as pd
 import pytest
 
@@ -55,3 +57,22 @@ def test_the_window_notices_a_removal_though_as_many_rows_came(log):
     old.catch_up()
     log.wait(lambda: log.workspace is not None and log.session is not old)
     assert log.session.responses[29].text == "reply 29"
+
+
+def test_the_window_does_not_wait_for_a_thread_that_has_the_file(log):
+    polls, taken, done = [], threading.Event(), threading.Event()
+
+    def hold():
+        with log.session.project._contents.database.transaction(write=False):
+            taken.set()
+            done.wait(20)
+
+    log.settle()
+    log.session.polled.connect(lambda: polls.append(done.is_set()))
+    (thread := threading.Thread(target=hold)).start()
+    taken.wait()
+    log.session._watch.timeout.emit()
+    done.set()
+    thread.join()
+    log.session._watch.timeout.emit()
+    assert polls == [True]

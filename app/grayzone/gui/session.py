@@ -64,7 +64,7 @@ class Session(QObject):
             self._show_kept_prediction()
         # Another window or a script may be labeling the same file.
         self._watch = QTimer(self, interval=_POLL_MILLISECONDS)
-        self._watch.timeout.connect(self.poll)
+        self._watch.timeout.connect(self._poll_if_free)
         self._watch.start()
         self._soon = QTimer(self, singleShot=True)
         self._soon.timeout.connect(self.catch_up)
@@ -199,6 +199,11 @@ class Session(QObject):
             self.refit()
         self.row_labels = full.blind(self.project.labeler, self._waiting()) if self.blind else full
         self.labels_changed.emit()
+
+    def _poll_if_free(self) -> None:
+        # Waiting for an import on another thread would stall the window.
+        if not FileState.of(self.project).is_in_use:
+            self.poll()
 
     def poll(self) -> None:
         self.catch_up()

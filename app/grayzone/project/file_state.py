@@ -16,6 +16,10 @@ class FileState(CallGroup):
     def is_read_only(self) -> bool:
         return self._contents.database.is_read_only
 
+    @property
+    def is_in_use(self) -> bool:
+        return self._contents.database.is_in_use
+
     def setting(self, key: str, default: str = "") -> str:
         return self._contents.database.setting(key, default)
 

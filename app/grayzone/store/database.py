@@ -109,6 +109,13 @@ class Database:
     def is_read_only(self) -> bool:
         return self._only_reads or self._is_scratch_copy or is_write_protected(self.path)
 
+    @property
+    def is_in_use(self) -> bool:
+        """Say whether a call would have to wait for another thread."""
+        if is_free := self._lock.acquire(blocking=False):
+            self._lock.release()
+        return not is_free
+
     def close(self) -> None:
         with self._lock:
             self._closed = True
