@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -53,7 +52,7 @@ class Outputs:
     def export(self, rows: list[int] | Subset, *, all_questions: bool = False) -> None:
         subset = Subset.of(self._session.responses, rows)
         if not len(subset):
-            raise GrayzoneError("No response matches the search.")
+            raise GrayzoneError(f"No {subset.noun} matches the search.")
         if not self._scope.confirm_exclusions(self._parent):
             return
         project = handle_on(self._session.project)
@@ -67,8 +66,7 @@ class Outputs:
         export = partial(
             project.export, rows=subset if str(subset) else None, all_questions=all_questions, bom=True
         )
-        title = one_line(f"Export labels. {replace(subset, noun=project.responses.noun)}", 120).strip(". ")
-        self.save(title, f"{name}.csv", KINDS, export)
+        self.save(one_line(f"Export labels. {subset}", 120).strip(". "), f"{name}.csv", KINDS, export)
 
     def model(self) -> None:
         project = handle_on(self._session.project)

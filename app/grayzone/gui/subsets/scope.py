@@ -165,7 +165,7 @@ class Scope(QObject):
         self.wait()
         if self.problem:
             raise GrayzoneError(f"Mend or clear the search first. {self.problem}")
-        return self._subset
+        return Subset.of(self._session.responses, self._subset)
 
     def confirm_exclusions(self, parent: QWidget) -> bool:
         """Return whether rows may be sent or exported, asking first if an exclusion matches no row.
