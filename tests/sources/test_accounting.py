@@ -258,3 +258,10 @@ def test_a_list_of_numbers_is_not_offered(create):
     with pytest.raises(GrayzoneError) as refusal:
         create([{"issue": TASKS[0], "patches": SAID, "passed": [0, 1, 1, 0]}], ".jsonl")
     assert [offer["response"] for offer in offers(refusal)] == ["patches"]
+
+
+def test_bare_messages_with_no_user_are_one_conversation(create):
+    told = [{"role": "system", "content": TASKS[0]}, {"role": "assistant", "content": SAID[0]}]
+    assert create(told) == [("", SAID[0])]
+    named = [{"role": name, "content": text} for name, text in zip("AB", PAIRS[0], strict=True)]
+    assert create(named) == PAIRS[:1]
