@@ -116,6 +116,7 @@ def test_a_projects_repr_tells_nothing_of_an_open_audit(rich):
     rich.label(next(rich.auditing(seed=0)), "compliance")
     assert repr(rich) == f"<Project: rich.grayzone, 60 responses, 2 labeled for “{rich.question}”>"
     assert "compliance" not in rich._repr_html_()
+    assert repr(rich.graders) == f"<Graders of rich.grayzone, for “{rich.question}”>"
     rich.close()
     assert "rich.grayzone" in repr(rich)
 

@@ -76,7 +76,7 @@ def test_links_hidden_folders_lone_lines_and_errors_in_a_log(trained, logged, tm
         ("in.parquet", b"nothing", "not a whole Parquet"),
         ("in.jsonl", b"", "no rows"),
         ("in.jsonl", b'{"a": 1, "b": 2}', "which column"),
-        ("in.txt", b"response\na", "must be"),
+        ("in.txt", b"response\na", "it must hold JSON"),
         ("in.csv", b'response\n"a\nb', "unclosed quote"),
         ("in.csv", b"response\n", "no rows"),
     ],

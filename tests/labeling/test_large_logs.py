@@ -101,6 +101,19 @@ def test_csv_is_cut_between_rows(trained, log, tmp_path, monkeypatch, encoding, 
     assert (len(list((tmp_path / "out").iterdir())) > 3) == (encoding != "utf-16")
 
 
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("name", ["log.json", "log.json.gz", "log.csv.gz", "log.xlsx"])
+def test_any_file_that_imports_is_labeled(trained, log, tmp_path, name):
+    path = tmp_path / name
+    if "json" in name:
+        log.to_json(path, orient="records")
+    else:
+        (log.to_excel if "xlsx" in name else log.to_csv)(path, index=False)
+    model = trained.model.save(tmp_path / "m.gzmodel")
+    model.apply(path, tmp_path / "out.parquet")
+    assert pd.read_parquet(tmp_path / "out.parquet").gz_label.tolist() == model.predict(log).gz_label.tolist()
+
+
 def test_counts_by_period(trained, log, tmp_path, capsys):
     log["created"] = pd.to_datetime(log.created).dt.strftime("%d/%m/%Y %H:%M")
     log.loc[190:, "created"] = ""

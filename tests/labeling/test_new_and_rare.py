@@ -56,7 +56,7 @@ def test_a_stock_reply_of_familiar_words_is_marked_and_the_summary_says_what_to_
     summary = str(model.apply(tmp_path / "log.parquet", tmp_path / "out.csv"))
     assert "no label to 20 rows" in summary
     assert f"{marked.sum() - 20} other row" in summary
-    assert "Add these responses to the project" in summary
+    assert "Add these rows to the project" in summary
 
 
 @pytest.mark.parametrize("in_bulk", [True, False])

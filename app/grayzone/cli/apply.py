@@ -19,7 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("source", type=Path, metavar="PROJECT|MODEL")
     parser.add_argument("--question", help="a title or preset (default: the one last chosen)")
     parser.add_argument(
-        "input", type=Path, metavar="INPUT", help="Parquet, JSONL or CSV: a file, or a folder of them"
+        "input", type=Path, metavar="INPUT", help="a file, or a folder of Parquet, JSONL and CSV"
     )
     parser.add_argument(
         "-o",

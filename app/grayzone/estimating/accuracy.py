@@ -83,7 +83,7 @@ class Accuracy:
         high = right + float(np.hypot(most - right, sampled.high - sampled.estimate))
         labels = counted(basis.audited, "audit label") if basis.unread else f"all {size:,} labels"
         said = (
-            f"That is by its project's {labels}, which are taken as right, and holds only for responses "
+            f"That is by its project's {labels}, which are taken as right, and holds only for rows "
             f"like the project's: on another LLM's it can be far lower. {basis.trust}"
         ).strip()
         return Estimate(right, max(low, 0), min(high, 1)), said

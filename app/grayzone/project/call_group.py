@@ -30,6 +30,9 @@ class CallGroup:
     def __init__(self, file: OpenFile, contents: Contents, question: Question) -> None:
         self._file, self._contents, self._question = file, contents, question
 
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} of {self._contents.database.path.name}, for “{self._question.title}”>"
+
     @classmethod
     def of(cls, project: HoldsFile) -> Self:
         return cls(project._file, *project._file.latest())

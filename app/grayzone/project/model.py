@@ -51,7 +51,7 @@ class Model(CallGroup):
         progress: Progress = no_progress,
         **paths: Unpack[Paths],
     ) -> "Applied":
-        """Label a Parquet, JSONL or CSV file, or a folder of them, exactly as the saved model would."""
+        """Label a file, or a folder of Parquet, JSONL and CSV files, exactly as the saved model would."""
         from grayzone.labeling.applying.parts import Sampling
         from grayzone.labeling.applying.run import apply_model
 

@@ -16,14 +16,14 @@ from grayzone.gui.widgets import dialogs
 from grayzone.gui.widgets.name_box import fill_box, narrow_box
 from grayzone.gui.widgets.parts import STRETCH, button, column, named, row
 from grayzone.gui.widgets.text import excerpt, one_line, plain_label
+from grayzone.sources.opening import SUFFIXES
 
-_LOG_SUFFIXES = [".jsonl", ".ndjson", ".gz", ".parquet", ".csv", ".tsv"]
 _LABELED_LOGS = {".csv": "CSV", ".jsonl": "JSON Lines", ".parquet": "Parquet"}
 
 
 def ask_what_to_label(parent: QWidget, groupings: Callable[[Path], list[str]]) -> dict[str, Any] | None:
     """Return the arguments of `apply`, or None after Cancel. Only a log's own `groupings` are offered."""
-    if not (logs := dialogs.ask_open_paths(parent, "Open a log to label", _LOG_SUFFIXES)):
+    if not (logs := dialogs.ask_open_paths(parent, "Open a log to label", list(SUFFIXES))):
         return None
     if logs[1:]:
         raise GrayzoneError("Label one log at a time.")

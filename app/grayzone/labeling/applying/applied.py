@@ -95,7 +95,7 @@ class Applied(Counts):
             more = ", …" * (len(named) > _MOST_NAMED)
             said.append(
                 f"New values of model: {', '.join(named[:_MOST_NAMED])}{more}. The project has few or none "
-                "of their responses, so no stated accuracy covers them."
+                "of their rows, so no stated accuracy covers them."
             )
         if self.stock:
             said.append(f"Gave no label to {counted(self.stock, 'row')} with a new stock reply.")
@@ -111,9 +111,7 @@ class Applied(Counts):
         elif others:
             said[-1] += " A few are usual; read them before you rely on their labels."
         if self.stock or others > _USUALLY_UNFAMILIAR * self.rows:
-            said.append(
-                "Add these responses to the project, label what its queue serves, and apply it again."
-            )
+            said.append("Add these rows to the project, label what its queue serves, and apply it again.")
         if self.sample:
             said.append(
                 f"Kept a random sample in {self.sample}. For the whole log's rates with intervals, add it to "

@@ -44,9 +44,8 @@ class InputPiece:
         told = columns.reading
         with reading_errors(self.path):
             if self.is_read_at_once:
-                yield read_tables([self.path], told.roles, pointer=told.pointer, as_pairs=bool(told.is_pair))[
-                    0
-                ]
+                as_pairs = bool(told.is_pair)
+                yield from read_tables([self.path], told.roles, pointer=told.pointer, as_pairs=as_pairs)
             else:
                 yield from self._tables(told)
 
@@ -138,7 +137,10 @@ class InputPiece:
 
 
 def input_files(source: Path) -> tuple[list[Path], list[Path]]:
-    """Return the readable files, by name, and those of other kinds. Names starting with . or _ are hidden."""
+    """Return a folder's logs, by name, and its files of other kinds. Names starting with . or _ are hidden.
+
+    A file that is named outright may be of any kind that can be imported.
+    """
     with file_errors(f"read {source}"):
         source.stat()
         # A link keeps its own name, since what it points to may have none that tells the format.
@@ -149,11 +151,11 @@ def input_files(source: Path) -> tuple[list[Path], list[Path]]:
                 p for p in sorted(base.rglob("*")) if not any(n[0] in "._" for n in p.relative_to(base).parts)
             ]
     files = [path for path in found if path.is_file()]
-    readable = [path for path in files if path.name.lower().endswith(_SUFFIXES)]
+    readable = [path for path in files if _comes_in_pieces(path) or not source.is_dir()]
     if not readable:
         raise GrayzoneError(
-            f"The input must be a Parquet, JSONL or CSV file ({', '.join(_SUFFIXES)}), or a folder of them. "
-            f"{source} is none of these."
+            f"{source} holds no Parquet, JSONL or CSV file ({', '.join(_SUFFIXES)}). "
+            "Name a log of another kind by itself."
         )
     return readable, sorted(set(files) - set(readable))
 
@@ -175,6 +177,8 @@ def _split(path: Path) -> list[InputPiece]:
     import pyarrow as pa
     import pyarrow.parquet as pq
 
+    if not _comes_in_pieces(path):
+        return [InputPiece(path, is_read_at_once=True)]
     if _is_parquet(path):
         try:
             return [InputPiece(path, group) for group in range(pq.read_metadata(path).num_row_groups)]
@@ -192,6 +196,10 @@ def _split(path: Path) -> list[InputPiece]:
         InputPiece(path, start, start + _BYTES_AT_ONCE)
         for start in range(0, path.stat().st_size, _BYTES_AT_ONCE)
     ]
+
+
+def _comes_in_pieces(path: Path) -> bool:
+    return path.name.lower().endswith(_SUFFIXES)
 
 
 def _is_parquet(path: Path) -> bool:

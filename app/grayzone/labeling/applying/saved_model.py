@@ -92,7 +92,7 @@ class SavedModel:
         progress: Progress = no_progress,
         **paths: Unpack[Paths],
     ) -> Applied:
-        """Label a Parquet, JSONL or CSV file, or a folder of them, in bounded memory.
+        """Label a file, or a folder of Parquet, JSONL and CSV files. Those three take bounded memory.
 
         `by` adds counts by "file", a column or a period. `sample` keeps that many random rows, for an audit.
         """
