@@ -5,11 +5,12 @@ import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 from typing import Any, NamedTuple, TypeVar
 
 from PySide6.QtCore import QCoreApplication, QEventLoop, QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QGuiApplication
+from shiboken6 import isValid
 
 from grayzone.errors import GrayzoneError
 
@@ -58,6 +59,23 @@ class _Request(NamedTuple):
     on_error: Callable[[Exception], object]
 
 
+class _Courier(QObject):
+    """Takes results to the UI thread. It outlives every task, since a signal of a dying object crashes."""
+
+    finished = Signal(object, object)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.finished.connect(self._hand_over)
+
+    def _hand_over(self, task: "LatestTask", delivery: Callable[[], object]) -> None:
+        if isValid(task):
+            task.deliver(delivery)
+
+
+_courier = cache(_Courier)
+
+
 class LatestTask(QObject):
     """Runs one piece of work at a time. Of those that wait, only the newest is run.
 
@@ -65,7 +83,6 @@ class LatestTask(QObject):
     """
 
     are_paused = False
-    _finished = Signal(object)
 
     def __init__(self, parent: QObject, *, inline: bool = False, pause: int = 0) -> None:
         """Make a task whose work starts after `pause` ms. Brief work can be `inline`: done on the spot."""
@@ -79,7 +96,7 @@ class LatestTask(QObject):
         # The thread starts once the window has painted, which would otherwise share the interpreter with it.
         self._after_paint = QTimer(self, singleShot=True, interval=pause)
         self._after_paint.timeout.connect(self._start_thread)
-        self._finished.connect(self._deliver)
+        self._courier = _courier()
 
     @property
     def busy(self) -> bool:
@@ -120,7 +137,7 @@ class LatestTask(QObject):
         self._holding = holding
         if not holding and self._held is not None:
             held, self._held = self._held, None
-            QTimer.singleShot(0, self, partial(self._deliver, held))
+            QTimer.singleShot(0, self, partial(self.deliver, held))
 
     def abandon(self) -> None:
         """Drop all results from now on, because what they were for is closing."""
@@ -147,10 +164,10 @@ class LatestTask(QObject):
             delivery = partial(request.on_done, request.work())
         except Exception as error:  # noqa: BLE001 - handed to the UI thread
             delivery = partial(request.on_error, error)
-        with suppress(RuntimeError):  # The window was destroyed meanwhile.
-            self._finished.emit(delivery)
+        with suppress(RuntimeError):  # The program is ending.
+            self._courier.finished.emit(self, delivery)
 
-    def _deliver(self, delivery: Callable[[], object]) -> None:
+    def deliver(self, delivery: Callable[[], object]) -> None:
         if self._holding:
             self._held = delivery
             return
